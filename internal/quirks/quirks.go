@@ -1,0 +1,96 @@
+// Package quirks knows where drivers differ from the specification and from each other.
+// Nothing else in gocl tests for a driver by name.
+package quirks
+
+import (
+	"os"
+	"regexp"
+	"slices"
+	"strings"
+)
+
+// A Driver is the behaviour of one OpenCL platform. The zero value is safe for any driver that
+// follows the specification.
+type Driver struct {
+	// SubmitsAtOnce: a command starts without clFlush, so a launch can save that call.
+	SubmitsAtOnce bool
+	// SpinsInWaits: clFinish, clWaitForEvents and event callbacks keep a core busy. Poll instead.
+	SpinsInWaits bool
+	// StallsWhenBusy: releasing memory or building a program waits for every running kernel, and
+	// holds up other threads' enqueues meanwhile.
+	StallsWhenBusy bool
+	// Backlog is the number of unfinished commands past which an enqueue may block. Zero is no limit.
+	Backlog uint64
+	// SingleThreaded: two calls at once crash the driver.
+	SingleThreaded bool
+	// WriteNeedsFinish: another queue may not see a blocking write until clFinish.
+	WriteNeedsFinish bool
+	// LinkNeedsArgInfo: argument info is lost unless clLinkProgram is given -cl-kernel-arg-info too,
+	// which other drivers refuse there.
+	LinkNeedsArgInfo bool
+	// LanesPerUnit is the number of float lanes in one of a GPU's compute units, which OpenCL does
+	// not report. Zero is unknown.
+	LanesPerUnit int
+}
+
+// For returns the behaviour of the platform with the given name on an operating system.
+func For(platform, goos string) Driver {
+	switch {
+	case platform == "Portable Computing Language":
+		return Driver{SubmitsAtOnce: true, LinkNeedsArgInfo: true}
+	case strings.HasPrefix(platform, "NVIDIA"):
+		// Windows's display driver model collects commands until a flush.
+		return Driver{SubmitsAtOnce: goos == "linux", SpinsInWaits: true, StallsWhenBusy: true, Backlog: 512, LanesPerUnit: 128}
+	case strings.HasPrefix(platform, "AMD"):
+		return Driver{LanesPerUnit: 64}
+	case platform == "Intel(R) OpenCL":
+		return Driver{WriteNeedsFinish: true}
+	case platform == "Oclgrind":
+		return Driver{SingleThreaded: true}
+	}
+	return Driver{}
+}
+
+// Extensions adds to a device's list those that it has without saying so. NVIDIA's data-centre driver
+// lists cl_khr_gl_event but not the sharing that it builds on, and Apple has its own name for sharing.
+func Extensions(listed []string) []string {
+	const sharing = "cl_khr_gl_sharing"
+	if !slices.Contains(listed, sharing) &&
+		(slices.Contains(listed, "cl_khr_gl_event") || slices.Contains(listed, "cl_APPLE_gl_sharing")) {
+		return append(slices.Clip(listed), sharing)
+	}
+	return listed
+}
+
+// HasAddressForPlatform reports whether clGetExtensionFunctionAddressForPlatform may be called for a
+// platform of the given version. Loaders forward it to older drivers, which have no such entry.
+func HasAddressForPlatform(version string) bool {
+	return !strings.HasPrefix(version, "OpenCL 1.0") && !strings.HasPrefix(version, "OpenCL 1.1")
+}
+
+// ArgInfoBrokeBuild reports whether a build log shows a failure that -cl-kernel-arg-info caused.
+// With that option NVIDIA's compiler writes invalid PTX for a function that has no parameters.
+func ArgInfoBrokeBuild(log string) bool {
+	return strings.Contains(log, "ptxas") && strings.Contains(log, "Parsing error near '}'")
+}
+
+var sourceName = regexp.MustCompile(`^(<[^>]*>|\d+|input\.cl|CompileSource|.*\btempfile[-_]\w+\.cl|.*\bOCL\w+\.cl|.*/input/CompileSource)$`)
+
+// IsSourceName reports whether a file name in a build log is a driver's name for the text that it was
+// given. NVIDIA and Oclgrind use theirs even after a #line directive.
+func IsSourceName(name string) bool { return sourceName.MatchString(name) }
+
+// CompilerEnvironment returns the environment variables through which drivers change what they
+// compile, sorted. A cached program is valid only for the same ones.
+func CompilerEnvironment() []string {
+	var list []string
+	for _, v := range os.Environ() {
+		for _, prefix := range []string{"POCL_", "OCLGRIND_", "AMD_OCL_", "CL_CONFIG_", "IGC_", "RUSTICL_", "CUDA_FORCE_", "OCL_EXTRA_"} {
+			if strings.HasPrefix(v, prefix) {
+				list = append(list, v)
+			}
+		}
+	}
+	slices.Sort(list)
+	return list
+}
