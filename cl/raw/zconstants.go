@@ -1068,10 +1068,10 @@ const (
 	RGBx                                                                 = 0x10BC
 	DEPTH                                                                = 0x10BD
 	DEPTH_STENCIL                                                        = 0x10BE
-	sRGB                                                                 = 0x10BF
-	sRGBx                                                                = 0x10C0
-	sRGBA                                                                = 0x10C1
-	sBGRA                                                                = 0x10C2
+	SRGB                                                                 = 0x10BF
+	SRGBx                                                                = 0x10C0
+	SRGBA                                                                = 0x10C1
+	SBGRA                                                                = 0x10C2
 	ABGR                                                                 = 0x10C3
 	SNORM_INT8                                                           = 0x10D0
 	SNORM_INT16                                                          = 0x10D1

@@ -94,3 +94,12 @@ func CompilerEnvironment() []string {
 	slices.Sort(list)
 	return list
 }
+
+// KernelFault is the code, outside the specification, with which NVIDIA's driver answers calls after a
+// kernel has made an illegal access.
+const KernelFault = -9999
+
+var chatter = regexp.MustCompile(`^(Compilation|Linking|Device build) (started|done)|^(remark: )?<unknown>:0:0|^Options used|overriding noinline`)
+
+// IsChatter reports whether a line of a build log is one that drivers write whatever the outcome.
+func IsChatter(line string) bool { return chatter.MatchString(line) }

@@ -28,7 +28,11 @@ func (e enum) value() string {
 	return strings.ReplaceAll(v, "CL_", "")
 }
 
-func (e enum) goName() string { return strings.TrimPrefix(e.Name, "CL_") }
+// goName drops the prefix. CL_sRGB becomes SRGB, or it would not be exported.
+func (e enum) goName() string {
+	name := strings.TrimPrefix(e.Name, "CL_")
+	return strings.ToUpper(name[:1]) + name[1:]
+}
 
 func isCodes(group string) bool { return strings.HasPrefix(group, "ErrorCodes") }
 
@@ -110,5 +114,17 @@ func (r *registry) writeQueries(f *file) error {
 		}
 		f.line("}")
 	}
+	f.line("\n// Groups names the values of the types that device queries return, by the type's name in raw.")
+	f.line("var Groups = map[string]Group{")
+	for _, g := range r.Groups {
+		if g.Name != "cl_device_info" && strings.HasPrefix(g.Name, "cl_device_") || g.Name == "cl_command_queue_properties" {
+			f.line("%q: {%t, []Constant{", exported(g.Name), g.Type == "bitmask")
+			for _, e := range g.Enums {
+				f.line("{%q, raw.%s},", e.Name, e.goName())
+			}
+			f.line("}},")
+		}
+	}
+	f.line("}")
 	return nil
 }

@@ -17,6 +17,7 @@ type registry struct {
 	} `xml:"types>type"`
 	Groups []struct {
 		Name  string `xml:"name,attr"`
+		Type  string `xml:"type,attr"`
 		Enums []enum `xml:"enum"`
 	} `xml:"enums"`
 	Commands   []command `xml:"commands>command"`

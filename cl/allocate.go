@@ -1,0 +1,139 @@
+package cl
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"runtime"
+	"slices"
+	"sync/atomic"
+
+	"github.com/gocl/gocl/cl/raw"
+)
+
+// A budget counts a context's device memory. Drivers promise memory that they do not have, and the
+// collector cannot see how much hangs on the small values that it has not freed yet.
+type budget struct {
+	limit     int64
+	largest   int // of one object
+	used      atomic.Int64
+	collectAt atomic.Int64
+}
+
+const firstCollection = 1 << 30
+
+func (b *budget) init(devices []*Device) {
+	b.largest = devices[0].info.MaxMemAllocSize
+	for _, d := range devices {
+		b.limit += int64(max(d.info.GlobalMemSize, d.info.MaxMemAllocSize))
+		b.largest = min(b.largest, d.info.MaxMemAllocSize)
+	}
+	b.collectAt.Store(firstCollection)
+}
+
+// tooLarge is the error for an object of more bytes than a device can hold in one, or than an int can.
+func (b *budget) tooLarge(bytes int, fits bool, what string) error {
+	if !fits {
+		return fmt.Errorf("%w: the size of %s overflows, and the device's limit is %d bytes", ErrOutOfMemory, what, b.largest)
+	}
+	return fmt.Errorf("%w: %s take %d bytes, and the device's limit is %d", ErrOutOfMemory, what, bytes, b.largest)
+}
+
+// allocate counts size bytes and runs create. If memory is short it frees what it can, and tries again.
+func (c *core) allocate(size int, create func() (raw.Mem, error)) (raw.Mem, error) {
+	b := &c.budget
+	if at := b.collectAt.Load(); b.used.Load() > at && b.collectAt.CompareAndSwap(at, b.limit) {
+		runtime.GC()
+		c.closeDropped()
+		b.collectAt.Store(max(firstCollection, 2*b.used.Load()))
+	}
+	try := func() (handle raw.Mem, err error) {
+		if used := b.used.Add(int64(size)); used > b.limit {
+			err = fmt.Errorf("%w: %d bytes are asked for, and %d of the device's %d are in use", ErrOutOfMemory, size, used-int64(size), b.limit)
+		} else if handle, err = create(); errors.Is(err, raw.OUT_OF_RESOURCES) {
+			err = fmt.Errorf("%w: %w", ErrOutOfMemory, err)
+		}
+		if err != nil {
+			b.used.Add(-int64(size))
+		}
+		return handle, c.check(c.devices[0], err)
+	}
+	handle, err := try()
+	if isOutOfMemory(err) {
+		c.reclaim()
+		handle, err = try()
+	}
+	return handle, err
+}
+
+// reclaim frees the scratch memory and the dropped objects of every context on this one's platform.
+func (c *core) reclaim() {
+	runtime.GC()
+	for _, known := range cores.Range {
+		other, _ := known.(*core)
+		if other.devices[0].platform != c.devices[0].platform || !other.acquire() {
+			continue
+		}
+		other.closeDropped()
+		user := other.user.Value()
+		user.FreeScratch()
+		other.release()
+		if user == nil && other != c && !slices.ContainsFunc(*other.queues.Load(), (*queue).isBusy) {
+			<-other.shutdown(nil)
+		}
+	}
+}
+
+// closeDropped does now what the cleanups of collected objects would do a little later.
+func (c *core) closeDropped() {
+	for _, r := range c.children() {
+		if r.dropped != nil && r.dropped() {
+			c.abandon(r)
+		}
+	}
+}
+
+// touchSize is the size from which a discrete device's memory is made resident when it is created.
+// Drivers otherwise wait for its first use, which is a poor moment to learn that there is no room.
+const touchSize = 1 << 20
+
+// newBufferMemory returns a buffer whose contents are undefined, or else a copy of data.
+func (c *core) newBufferMemory(size int, options MemOption, data []byte) (*memory, error) {
+	if size == 0 {
+		return c.newMemory(0, 0, 0, options), nil
+	}
+	s, found := spare{}, false
+	if data == nil {
+		s, found = c.spares.take(size, options.flags())
+	}
+	if !found {
+		s.resident = data == nil && size >= touchSize && len(c.devices) == 1 && c.devices[0].isDiscrete() &&
+			options&(Pinned|HostReadOnly|HostNoAccess) == 0
+		var err error
+		s.handle, err = c.allocate(size, func() (raw.Mem, error) { return c.createBuffer(size, options.flags(), data, s.resident) })
+		if err != nil {
+			return nil, err
+		}
+	}
+	m := c.newMemory(s.handle, size, size, options)
+	m.resident.Store(s.resident)
+	m.unique.Store(data != nil) // the next such buffer could not take it over
+	return m, nil
+}
+
+func (c *core) createBuffer(size int, flags raw.MemFlags, data []byte, touch bool) (raw.Mem, error) {
+	if data != nil {
+		flags |= raw.MEM_COPY_HOST_PTR
+	}
+	handle, err := raw.CreateBuffer(c.handle, flags, uintptr(size), startOf(data))
+	if err != nil || !touch {
+		return handle, err
+	}
+	err = c.staging.withQueue(context.Background(), c.devices[0], func(q raw.CommandQueue) error {
+		return raw.EnqueueWriteBuffer(q, handle, raw.TRUE, 0, 1, pointerTo(new(byte)), 0, nil, nil)
+	})
+	if err != nil {
+		c.spares.discard(spare{handle: handle})
+	}
+	return handle, err
+}

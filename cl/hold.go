@@ -1,0 +1,193 @@
+package cl
+
+import (
+	"context"
+	"slices"
+	"sync"
+	"sync/atomic"
+)
+
+// Drivers hang, or report success, when a command waits for a user event that fails. So none is ever
+// given such a command: it is held here until each event that it waits for has ended or is the
+// driver's, and so are the commands that must follow it.
+
+// holding is a queue's held commands, and the failure of one that has not been reported yet.
+type holding struct {
+	count  atomic.Int32
+	failed atomic.Pointer[queueFailure] // set before count goes down
+
+	mu      sync.Mutex // never held during a driver call
+	held    map[*event]struct{}
+	barrier *event // the last held command that all later ones must follow
+	ready   []*heldCommand
+	running bool
+}
+
+type queueFailure struct {
+	err  error
+	last *event // the one whose Wait reports this too, if any
+}
+
+type heldCommand struct {
+	*command
+	q       *queue
+	follows []*event // the held commands that the queue's order puts first
+	gates   atomic.Int32
+	fired   atomic.Bool
+}
+
+// isClear reports whether a command with no dependencies can go straight to the driver.
+func (q *queue) isClear() bool {
+	return q.holding.count.Load() == 0 && q.holding.failed.Load() == nil && q.core.lost.Load() == nil
+}
+
+// hold takes the command if it cannot be enqueued now. Otherwise it returns why it cannot run, if so.
+func (q *queue) hold(c *command) (held bool, err error) {
+	mustHold := c.host != nil || c.isWait && q.mayBlock() || slices.ContainsFunc(c.after, (*event).isHeld)
+	if err := c.refusal(q.core); err != nil || !mustHold && q.isClear() {
+		return false, err
+	}
+	h, ordered := &q.holding, q.inOrder() || c.followsAll
+	hc := &heldCommand{command: c, q: q}
+
+	h.mu.Lock()
+	if f := h.failed.Load(); f != nil && ordered && !c.isWait {
+		h.mu.Unlock()
+		return false, dependencyError(f.err)
+	}
+	if c.isWait || c.followsAll && !q.inOrder() {
+		for e := range h.held {
+			hc.follows = append(hc.follows, e)
+		}
+	} else if h.barrier != nil {
+		hc.follows = []*event{h.barrier}
+	}
+	if !mustHold && len(hc.follows) == 0 {
+		h.mu.Unlock()
+		return false, nil
+	}
+	if c.event == nil {
+		c.event = q.newEvent(c.name)
+		defer c.event.close()
+	}
+	c.event.retain()
+	q.gate.retain()
+	c.uses = append(c.uses, &c.event.resource, &q.gate)
+	if !c.isWait {
+		if h.held == nil {
+			h.held = map[*event]struct{}{}
+		}
+		h.held[c.event] = struct{}{}
+		h.count.Add(1)
+		if q.inOrder() || c.precedesAll {
+			h.barrier = c.event
+		}
+	}
+	h.mu.Unlock()
+
+	gates := slices.Concat(c.after, hc.follows)
+	hc.gates.Store(int32(len(gates)) + 1)
+	for _, e := range gates {
+		e.whenStarted(hc)
+	}
+	hc.open(nil)
+	return true, nil
+}
+
+// open is called once for each gate, with its failure if it has one.
+func (c *heldCommand) open(failure error) {
+	if c.gates.Add(-1) > 0 && (failure == nil || c.isWait) || c.fired.Swap(true) {
+		return
+	}
+	h := &c.q.holding
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	if h.ready = append(h.ready, c); !h.running {
+		h.running = true
+		go h.run()
+	}
+}
+
+func (h *holding) run() {
+	for {
+		h.mu.Lock()
+		ready := h.ready
+		h.ready, h.running = nil, len(ready) > 0
+		h.mu.Unlock()
+		if len(ready) == 0 {
+			return
+		}
+		for _, c := range ready {
+			c.proceed()
+		}
+	}
+}
+
+func (c *heldCommand) proceed() {
+	err := c.refusal(c.q.core)
+	for _, e := range c.follows {
+		if cause := e.failure(); err == nil && cause != nil && !c.isWait {
+			err = dependencyError(cause)
+		}
+	}
+	switch {
+	case err != nil:
+		c.leave(err)
+	case c.host != nil:
+		go func() { c.leave(c.runOnHost()) }()
+	default:
+		c.leave(c.q.enqueue(c.command))
+	}
+}
+
+func (c *heldCommand) runOnHost() error {
+	before := &command{name: c.name, run: markerStep, after: c.after, unready: c.unready}
+	if err := c.q.awaitStep(context.Background(), before); err != nil {
+		return err
+	}
+	return c.host()
+}
+
+// leave ends the holding of a command that the driver now has, that has run, or that has failed.
+func (c *heldCommand) leave(err error) {
+	if h := &c.q.holding; !c.isWait {
+		h.mu.Lock()
+		if err != nil {
+			f := &queueFailure{err, c.event}
+			if !c.q.inOrder() && h.failed.Load() != nil {
+				f.last = nil // no one event stands for them all
+			}
+			h.failed.Store(f)
+		}
+		delete(h.held, c.event)
+		if h.barrier == c.event {
+			h.barrier = nil
+		}
+		h.count.Add(-1)
+		h.mu.Unlock()
+	}
+	if c.host != nil {
+		c.event.end(err)
+	} else {
+		c.event.started(err)
+	}
+	c.releaseUses()
+}
+
+// report returns the queue's failure, and forgets it if the caller's wait covered all of it. A wait for
+// one event passes that event.
+func (h *holding) report(e *event) error {
+	if h.failed.Load() == nil {
+		return nil
+	}
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	f := h.failed.Load()
+	if f == nil {
+		return nil
+	}
+	if h.count.Load() == 0 && (e == nil || e == f.last) {
+		h.failed.Store(nil)
+	}
+	return f.err
+}

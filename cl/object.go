@@ -1,0 +1,276 @@
+package cl
+
+import (
+	"errors"
+	"fmt"
+	"reflect"
+	"runtime"
+	"sync"
+	"sync/atomic"
+	"weak"
+
+	"github.com/gocl/gocl/cl/raw"
+	"github.com/gocl/gocl/internal/box"
+	"github.com/gocl/gocl/internal/ctype"
+	"github.com/gocl/gocl/internal/query"
+)
+
+type objectKind uint8
+
+const (
+	bufferObject objectKind = iota
+	imageObject
+	pipeObject
+	samplerObject
+)
+
+func (k objectKind) String() string { return [...]string{"buffer", "image", "pipe", "sampler"}[k] }
+
+// An object is the untyped inside of a Buffer, Image, Pipe or Sampler, each of which has a pointer to
+// one as its only field. It is on the user's side: when it is collected, its memory is closed.
+type object struct {
+	kind objectKind
+	c    *Context
+	mem  *memory
+	root *object // nil unless this is a view
+	elem *ctype.Go
+	// part is the bytes that the object covers. A buffer has one row.
+	part  box.Part
+	image *imageLayout
+	over  *object // the buffer that an image is made over, which it keeps from being collected
+
+	closed  atomic.Bool // of a view
+	cleanup runtime.Cleanup
+	subMu   sync.Mutex
+	sub     atomic.Pointer[memory] // a view's sub-buffer, once it has needed one
+}
+
+func elementType[T any]() (*ctype.Go, error) {
+	elem, err := ctype.Of(reflect.TypeFor[T]())
+	if err != nil {
+		return nil, fmt.Errorf("element type: %w", err)
+	}
+	return elem, nil
+}
+
+// newObject gives memory to the user, as a child of parent.
+func (c *Context) newObject(kind objectKind, m *memory, elem *ctype.Go, parent *resource) (*object, error) {
+	o := &object{kind: kind, c: c, mem: m, elem: elem, part: box.Part{Size: box.Size{m.size, 1, 1}}}
+	m.owned = kind.String()
+	if m.size >= touchSize { // smaller ones are not worth a search when memory is short
+		alive := weak.Make(o)
+		m.dropped = func() bool { return alive.Value() == nil }
+	}
+	if !parent.adopt(&m.resource) {
+		return nil, errClosed("context")
+	}
+	o.cleanup = runtime.AddCleanup(o, func(m *memory) { m.core.abandon(&m.resource) }, m)
+	return o, nil
+}
+
+// view returns an object for another part of the same memory.
+func (o *object) view(elem *ctype.Go, part box.Part) *object {
+	root := o.root
+	if root == nil {
+		root = o
+	}
+	return &object{kind: o.kind, c: o.c, mem: o.mem, root: root, elem: elem, part: part, image: o.image}
+}
+
+func (o *object) isClosed() bool { return o == nil || o.closed.Load() || o.mem.isClosed() }
+
+func (o *object) context() *Context { return orZero(o).c }
+
+func (o *object) len() int {
+	if o == nil {
+		return 0
+	}
+	return o.part.Size.Bytes() / o.elem.Size
+}
+
+func (o *object) close() error {
+	switch {
+	case o == nil:
+	case o.root == nil:
+		o.mem.close()
+		o.cleanup.Stop()
+		keepAlive(o)
+	default:
+		o.subMu.Lock()
+		defer o.subMu.Unlock()
+		o.closed.Store(true)
+		if sub := o.sub.Load(); sub != nil {
+			sub.close()
+		}
+	}
+	return nil
+}
+
+// acquire starts a use of the object's memory. If core is not nil, the object must belong to it.
+func (o *object) acquire(kind objectKind, core *core) error {
+	switch {
+	case o == nil:
+		return errNil(kind.String())
+	case core != nil && o.mem.core != core:
+		return errForeign(kind.String())
+	case o.closed.Load() || !o.mem.acquire():
+		return errClosed(kind.String())
+	}
+	keepAlive(o)
+	return nil
+}
+
+// subBuffer returns a handle for exactly the bytes of a view, with a use for the caller, who has
+// acquired the object.
+func (o *object) subBuffer() (*memory, error) {
+	defer keepAlive(o)
+	sub := o.sub.Load()
+	if sub == nil {
+		var err error
+		if sub, err = o.makeSubBuffer(); err != nil {
+			return nil, err
+		}
+	}
+	if !sub.acquire() {
+		return nil, errClosed("buffer")
+	}
+	return sub, nil
+}
+
+func (o *object) makeSubBuffer() (*memory, error) {
+	o.subMu.Lock()
+	defer o.subMu.Unlock()
+	if sub := o.sub.Load(); sub != nil {
+		return sub, nil
+	}
+	m, offset, align := o.mem, o.part.At[0], 1
+	for _, d := range m.core.devices {
+		align = max(align, d.info.MemBaseAddrAlign/8)
+	}
+	if offset%align != 0 {
+		return nil, fmt.Errorf("the view starts at byte %d, and the device needs an alignment of %d bytes: %w",
+			offset, align, raw.MISALIGNED_SUB_BUFFER_OFFSET)
+	}
+	// A buffer from elsewhere may be a sub-buffer itself, and those cannot be nested.
+	parent, err := query.Value[raw.Mem](query.Of(raw.GetMemObjectInfo, m.handle, raw.MEM_ASSOCIATED_MEMOBJECT))
+	origin := 0
+	if err == nil && parent != 0 {
+		origin, err = query.Value[int](query.Of(raw.GetMemObjectInfo, m.handle, raw.MEM_OFFSET))
+	} else {
+		parent = m.handle
+	}
+	if err != nil {
+		return nil, err
+	}
+	region := &raw.BufferRegion{Origin: uintptr(origin + offset), Size: uintptr(o.part.Size[0])}
+	handle, err := raw.CreateSubBuffer(parent, 0, raw.BUFFER_CREATE_TYPE_REGION, pointerTo(region))
+	if err != nil {
+		return nil, err
+	}
+	m.unique.Store(true)
+	sub := m.core.newMemory(handle, o.part.Size[0], 0, m.options)
+	if !m.adopt(&sub.resource) || o.closed.Load() {
+		sub.close()
+		return nil, errClosed("buffer")
+	}
+	o.sub.Store(sub)
+	runtime.AddCleanup(o, func(sub *memory) { sub.close() }, sub)
+	return sub, nil
+}
+
+func (o *object) isWhole() bool { return o.part.Size.Bytes() == o.mem.size }
+
+func (o *object) raw(kind objectKind) (raw.Mem, error) {
+	handle, err := o.handle(kind)
+	return handle, fail("get "+kind.String()+"'s handle", err)
+}
+
+// handle returns one for exactly the object, for use outside gocl's commands.
+func (o *object) handle(kind objectKind) (raw.Mem, error) {
+	if err := o.acquire(kind, nil); err != nil {
+		return 0, err
+	}
+	defer o.mem.release()
+	if err := o.mem.expose(); err != nil {
+		return 0, err
+	}
+	switch {
+	case o.isWhole():
+		return o.mem.handle, nil
+	case o.len() == 0:
+		return 0, nil
+	case kind == imageObject:
+		return 0, errRegion
+	}
+	sub, err := o.subBuffer()
+	if err != nil {
+		return 0, err
+	}
+	defer sub.release()
+	return sub.handle, nil
+}
+
+var errRegion = errors.New("a region of an image has no handle of its own")
+
+func (o *object) onRelease(kind objectKind, f func()) error {
+	op := "listen for release of " + kind.String()
+	if f == nil {
+		return fail(op, errNil("function"))
+	}
+	if err := o.acquire(kind, nil); err != nil {
+		return fail(op, err)
+	}
+	defer o.mem.release()
+	if o.mem.handle == 0 { // the driver knows nothing of it, so a child stands in
+		o.mem.adopt(&resource{free: func() { go f() }})
+		return nil
+	}
+	o.mem.unique.Store(true)
+	return fail(op, onDestroy(o.mem.handle, f))
+}
+
+// adoptMemory wraps a memory object from another library, which must be of a type that accept passes.
+func adoptMemory[T any](c *Context, kind objectKind, handle raw.Mem, accept func(*object, raw.MemObjectType) error) (*object, error) {
+	return adoptHandle(c, kind.String(), handle, raw.GetMemObjectInfo, raw.MEM_CONTEXT, func() (*object, error) {
+		elem, err := elementType[T]()
+		if err != nil {
+			return nil, err
+		}
+		info := func(param raw.MemInfo) query.Func { return query.Of(raw.GetMemObjectInfo, handle, param) }
+		typ, typeErr := query.Value[raw.MemObjectType](info(raw.MEM_TYPE))
+		size, sizeErr := query.Value[int](info(raw.MEM_SIZE))
+		flags, flagsErr := query.Value[MemOption](info(raw.MEM_FLAGS))
+		if err := firstError(typeErr, sizeErr, flagsErr); err != nil {
+			return nil, err
+		}
+		m := c.core.newMemory(handle, size, 0, flags&driverFlags)
+		if flags&raw.MEM_USE_HOST_PTR != 0 {
+			host, err := query.Value[pointer](info(raw.MEM_HOST_PTR))
+			if err != nil {
+				return nil, err
+			}
+			m.host = driverBytes(host, 0) // only its alignment matters
+		}
+		if err := raw.RetainMemObject(handle); err != nil {
+			return nil, err
+		}
+		o, err := c.newObject(kind, m, elem, &c.core.resource)
+		if err != nil {
+			return nil, err
+		}
+		if err := accept(o, typ); err != nil {
+			_ = o.close()
+			return nil, err
+		}
+		return o, nil
+	})
+}
+
+func firstError(errs ...error) error {
+	for _, err := range errs {
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}

@@ -1,0 +1,164 @@
+package cl
+
+import (
+	"bytes"
+	"encoding/binary"
+	"encoding/hex"
+	"reflect"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/gocl/gocl/cl/raw"
+	"github.com/gocl/gocl/internal/ffi"
+	"github.com/gocl/gocl/internal/query"
+	"github.com/gocl/gocl/internal/registry"
+)
+
+// A Property is the answer to one query of a platform or a device.
+type Property struct {
+	Name string // as in C: "CL_DEVICE_MAX_COMPUTE_UNITS"
+	// Value has the type of the field in [DeviceInfo] or [PlatformInfo], except that an enumeration
+	// is a string, a bit field is a []string of its names, and a UUID or other bytes are hexadecimal text.
+	Value any
+}
+
+// An inquiry asks a platform or a device only what its version and extensions allow, since drivers
+// may abort on the rest.
+type inquiry struct {
+	queries    []registry.Query
+	ask        func(param uint32) query.Func
+	version    Version
+	extensions []string
+}
+
+// answers yields each query that has an answer, once.
+func (in inquiry) answers(yield func(registry.Query, []byte) bool) {
+	seen := map[uint32]bool{}
+	for _, q := range in.queries {
+		if seen[q.Param] || !in.version.AtLeast(q.Major, q.Minor) || q.Extension != "" && !slices.Contains(in.extensions, q.Extension) {
+			continue
+		}
+		seen[q.Param] = true
+		if data, err := query.Slice[byte](in.ask(q.Param)); err == nil && !yield(q, data) {
+			return
+		}
+	}
+}
+
+// infoFields maps each query's number to the fields of an info struct that hold its answer. They
+// are matched by name.
+func infoFields[Info any](queries []registry.Query) func() map[uint32][]reflect.StructField {
+	return sync.OnceValue(func() map[uint32][]reflect.StructField {
+		byName := map[string]reflect.StructField{}
+		for f := range reflect.TypeFor[Info]().Fields() {
+			byName[strings.ToUpper(f.Name)] = f
+		}
+		short := strings.NewReplacer("CL_DEVICE_", "", "CL_PLATFORM_", "", "CL_", "", "_KHR", "", "_", "")
+		fields := map[uint32][]reflect.StructField{}
+		for _, q := range queries {
+			if f, ok := byName[strings.ToUpper(short.Replace(strings.Replace(q.Name, "OPENCL_", "OPENCL", 1)))]; ok {
+				fields[q.Param] = append(fields[q.Param], f)
+			}
+		}
+		return fields
+	})
+}
+
+var (
+	platformFields = infoFields[PlatformInfo](registry.PlatformQueries)
+	deviceFields   = infoFields[DeviceInfo](registry.DeviceQueries)
+)
+
+func (in inquiry) fill(info any, fields map[uint32][]reflect.StructField) {
+	for q, data := range in.answers {
+		for _, f := range fields[q.Param] {
+			decodeAnswer(reflect.ValueOf(info).Elem().FieldByIndex(f.Index), q.Name, data)
+		}
+	}
+}
+
+// vendorTypes gives the types of the extensions' queries that are not plain numbers.
+var vendorTypes = map[uint32]reflect.Type{
+	raw.DEVICE_BOARD_NAME_AMD:         reflect.TypeFor[string](),
+	raw.DEVICE_SPIR_VERSIONS:          reflect.TypeFor[string](),
+	raw.DEVICE_SUB_GROUP_SIZES_INTEL:  reflect.TypeFor[[]int](),
+	raw.DEVICE_GLOBAL_FREE_MEMORY_AMD: reflect.TypeFor[[]int](),
+	raw.DEVICE_GPU_OVERLAP_NV:         reflect.TypeFor[bool](),
+	raw.DEVICE_KERNEL_EXEC_TIMEOUT_NV: reflect.TypeFor[bool](),
+	raw.DEVICE_INTEGRATED_MEMORY_NV:   reflect.TypeFor[bool](),
+}
+
+func (in inquiry) list(fields map[uint32][]reflect.StructField) []Property {
+	var list []Property
+	for q, data := range in.answers {
+		t := vendorTypes[q.Param]
+		switch {
+		case len(fields[q.Param]) > 0:
+			t = fields[q.Param][0].Type
+		case t != nil:
+		case q.Extension == "" || strings.HasSuffix(q.Name, "_DEVICES_KHR"):
+			continue // handles and reference counts
+		case len(data) == 4 || len(data) == 8:
+			t = reflect.TypeFor[int]()
+		default:
+			list = append(list, Property{q.Name, hex.EncodeToString(data)})
+			continue
+		}
+		v := reflect.New(t).Elem()
+		decodeAnswer(v, q.Name, data)
+		list = append(list, Property{q.Name, listed(v)})
+	}
+	return list
+}
+
+func listed(v reflect.Value) any {
+	group, named := registry.Groups[v.Type().Name()]
+	switch {
+	case named && group.Bits:
+		return group.Names(v.Uint())
+	case named:
+		return group.Names(v.Uint())[0]
+	case v.Kind() == reflect.Array:
+		return hex.EncodeToString(v.Bytes())
+	}
+	return v.Interface()
+}
+
+func decodeAnswer(v reflect.Value, name string, data []byte) {
+	var word [8]byte
+	copy(word[:], data)
+	number := binary.NativeEndian.Uint64(word[:])
+	switch p := v.Addr().Interface().(type) {
+	case *string:
+		*p = strings.TrimSpace(query.Text(data))
+	case *bool:
+		*p = number != 0
+	case *int:
+		*p = int(number)
+	case *Version:
+		*p = unpackVersion(raw.Version(number))
+	case *[]string:
+		if !strings.Contains(name, "SPIRV") {
+			*p = strings.FieldsFunc(query.Text(data), func(r rune) bool { return r == ' ' || r == ';' })
+			break
+		}
+		for _, addr := range elementsOf[uintptr](data) {
+			*p = append(*p, ffi.GoString(addr))
+		}
+	case *[]NameVersion:
+		for _, n := range elementsOf[raw.NameVersion](data) {
+			*p = append(*p, NameVersion{query.Text(n.Name[:]), unpackVersion(n.Version)})
+		}
+	case *[]int:
+		*p = elementsOf[int](data)
+	case *[]uint32:
+		*p = elementsOf[uint32](data)
+	case *[]raw.DevicePartitionProperty:
+		if len(bytes.Trim(data, "\x00")) > 0 {
+			*p = elementsOf[raw.DevicePartitionProperty](data)
+		}
+	default:
+		copy(valueBytes(v), data)
+	}
+}

@@ -1,0 +1,287 @@
+package cl
+
+import (
+	"context"
+	"fmt"
+	"runtime"
+	"slices"
+	"sync/atomic"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/gocl/gocl/cl/raw"
+	"github.com/gocl/gocl/internal/box"
+)
+
+// A blocking transfer must be able to return at any moment, and leave its slice alone from then on. So
+// the driver never has the slice while it waits for other work. There are four ways:
+//
+//   - bounce: a small transfer is queued from or to a slot of gocl's;
+//   - mapped: a CPU's memory is mapped in the queue, and copied by Go;
+//   - staged: after the earlier work, lanes move a large transfer across the bus through pinned slots;
+//   - direct: after the earlier work, the driver copies the slice itself, a chunk at a time.
+const (
+	directChunk = 64 << 20
+	// parallelSize is the size from which copying a CPU's memory is worth more than one core.
+	parallelSize  = 2 << 20
+	parallelChunk = 512 << 10
+	maxCopiers    = 8
+)
+
+// A transfer copies between a region and host memory.
+type transfer struct {
+	region
+	dir       direction
+	host      []byte
+	hostPitch box.Pitch
+
+	source  *object
+	kind    objectKind
+	invalid error // what is wrong with the arguments
+}
+
+// whole describes a transfer of all of the object, from or to a slice of that size.
+func (o *object) whole(kind objectKind, dir direction, host []byte) *transfer {
+	t := &transfer{source: o, kind: kind, dir: dir, host: host}
+	if o != nil {
+		t.region, t.hostPitch = o.region(), o.part.Size.Tight()
+		if len(host) != t.size.Bytes() {
+			t.invalid = fmt.Errorf("the slice has %d elements and the %v has %d", len(host)/o.elem.Size, kind, o.len())
+		}
+	}
+	return t
+}
+
+func (t *transfer) name() string {
+	if t.kind == imageObject {
+		return either(t.dir, "read image", "write image")
+	}
+	return either(t.dir, "read buffer", "write buffer")
+}
+
+// enter checks the transfer, and starts a use of its queue and of its memory.
+func (t *transfer) enter(q *Queue) error {
+	if err := q.enter(); err != nil {
+		return err
+	}
+	err := t.source.acquire(t.kind, q.rec.core)
+	if err == nil {
+		if err = firstError(t.invalid, t.mem.options.checkHost(t.dir == toHost, t.dir == toDevice)); err != nil {
+			t.mem.release()
+		}
+	}
+	if err != nil {
+		q.leave()
+	}
+	return err
+}
+
+// run does the transfer after the queue's earlier commands.
+func (t *transfer) run(ctx context.Context, q *Queue) error {
+	err := live(ctx)
+	if err == nil {
+		err = t.enter(q)
+	}
+	if err == nil {
+		defer q.leave()
+		defer t.mem.release()
+		err = t.choose(ctx, q.rec)
+	}
+	return fail(t.name(), err)
+}
+
+func (t *transfer) choose(ctx context.Context, q *queue) error {
+	bytes := t.size.Bytes()
+	if bytes == 0 {
+		return q.finish(ctx, nil)
+	}
+	if bytes <= bounceSize && q.takesBlockingCommand() {
+		if s := q.core.staging.takeBounce(ctx, q.device); s != nil {
+			return t.bounce(ctx, q, s)
+		}
+	}
+	if q.device.isCPU() && t.prefersMapping(q) {
+		return t.mapped(ctx, q)
+	}
+	if err := q.finish(ctx, t.mem); err != nil {
+		return err
+	}
+	return t.traced(q, func() error { return t.copy(ctx, q.device) })
+}
+
+// takesBlockingCommand reports whether a command enqueued now is sure to follow all earlier ones, and
+// not to keep its caller waiting.
+func (q *queue) takesBlockingCommand() bool { return q.inOrder() && q.isClear() && !q.mayBlock() }
+
+// prefersMapping reports whether a CPU's transfer is faster by mapping, or has to be done that way
+// because the driver's threads, which would do the copying, may be busy.
+func (t *transfer) prefersMapping(q *queue) bool {
+	if t.image == nil && (t.dir == toHost || t.size.Bytes() >= parallelSize) {
+		return true
+	}
+	return slices.ContainsFunc(*q.core.queues.Load(), func(other *queue) bool { return other != q && other.isBusy() })
+}
+
+func (t *transfer) traced(q *queue, f func() error) error {
+	if q.track != nil {
+		defer func(start time.Time) { q.track.Span(t.name(), start, time.Since(start), t.size.Bytes()) }(time.Now())
+	}
+	return f()
+}
+
+// exchange copies a part of the transfer between the user's slice and other host memory.
+func (t *transfer) exchange(p box.Part, other []byte, pitch box.Pitch) {
+	host := t.host[t.hostPitch.Offset(p.At):]
+	if t.dir == toHost {
+		box.Copy(host, t.hostPitch, other, pitch, p.Size)
+	} else {
+		box.Copy(other, pitch, host, t.hostPitch, p.Size)
+	}
+}
+
+func (t *transfer) bounce(ctx context.Context, q *queue, s *slot) error {
+	all, pitch := box.Part{Size: t.size}, t.size.Tight()
+	if t.dir == toDevice {
+		t.exchange(all, s.bytes, pitch)
+	}
+	e := q.newEvent(t.name())
+	defer e.close()
+	r, dir := t.region, t.dir
+	c := &command{name: e.name, bytes: r.size.Bytes(), event: e, run: func(q raw.CommandQueue, after waitList, out *raw.Event) error {
+		return r.transfer(dir, raw.FALSE, s.bytes, pitch, q, after, out)
+	}}
+	t.mem.retain()
+	c.use(t.mem)
+	_ = q.submit(c) // the event has the error too
+	err := e.wait(ctx)
+	if err == nil && t.dir == toHost {
+		t.exchange(all, s.bytes, pitch)
+	}
+	if e.failure() != nil {
+		_ = q.holding.report(nil)
+	}
+	e.whenEnded(s.put)
+	return err
+}
+
+func (t *transfer) mapped(ctx context.Context, q *queue) error {
+	flags := either[raw.MapFlags](t.dir, raw.MAP_READ, raw.MAP_WRITE)
+	// Nothing that follows depends on the end of a mapping for reading.
+	return t.withMapping(ctx, q, flags, t.dir == toDevice, func(m mapping) error {
+		return t.traced(q, func() error {
+			split := t.size.Split(parallelChunk, t.unit)
+			parts := newParts(ctx, split)
+			return parallel(min(maxCopiers, runtime.GOMAXPROCS(0), 2*t.size.Bytes()/parallelSize), func() error {
+				for p, ok := parts.next(); ok; p, ok = parts.next() {
+					t.exchange(p, m.bytes[m.pitch.Offset(p.At):], m.pitch)
+				}
+				return parts.err()
+			})
+		})
+	})
+}
+
+// copy does the transfer at once, on queues of gocl's own.
+func (t *transfer) copy(ctx context.Context, d *Device) error {
+	core := t.mem.core
+	attempt := func() error {
+		if t.wantsStaging(d) {
+			if done, err := t.staged(ctx, d); done {
+				return err
+			}
+		}
+		return core.staging.withQueue(ctx, d, func(q raw.CommandQueue) error { return t.direct(ctx, q) })
+	}
+	err := attempt()
+	if isOutOfMemory(err) {
+		core.reclaim()
+		err = attempt()
+	}
+	return firstError(err, core.lostError())
+}
+
+func (t *transfer) direct(ctx context.Context, q raw.CommandQueue) error {
+	parts := newParts(ctx, t.size.Split(directChunk, t.unit))
+	for p, ok := parts.next(); ok; p, ok = parts.next() {
+		if err := t.directPart(q, p); err != nil {
+			return err
+		}
+	}
+	if t.dir == toDevice && t.mem.core.quirks.WriteNeedsFinish {
+		return firstError(raw.Finish(q), parts.err())
+	}
+	return parts.err()
+}
+
+func (t *transfer) directPart(q raw.CommandQueue, p box.Part) error {
+	r := t.part(p)
+	return r.transfer(t.dir, raw.TRUE, t.host[t.hostPitch.Offset(p.At):], t.hostPitch, q, nil, nil)
+}
+
+// start enqueues the transfer.
+func (t *transfer) start(q *Queue, after []*Event) (*Event, error) {
+	if err := t.enter(q); err != nil {
+		return nil, fail(t.name(), err)
+	}
+	defer q.leave()
+	rec := q.rec
+	c := &command{name: t.name(), bytes: t.size.Bytes(), run: markerStep}
+	c.use(t.mem)
+	t.source = nil // a command must not keep the user's values from being collected
+	switch {
+	case c.bytes == 0:
+	case c.bytes >= asyncStagingSize && t.wantsStaging(rec.device) && rec.options == 0 && !rec.exposed.Load():
+		// The driver would be slow, and keep the caller waiting for the queue's earlier work.
+		c.host = func() error {
+			return t.traced(rec, func() error { return t.copy(context.Background(), rec.device) })
+		}
+	default:
+		pin := new(runtime.Pinner)
+		pin.Pin(&t.host[0])
+		c.onEnd = pin.Unpin
+		c.run = func(q raw.CommandQueue, after waitList, out *raw.Event) error {
+			return t.transfer(t.dir, raw.FALSE, t.host, t.hostPitch, q, after, out)
+		}
+	}
+	return q.submit(c, after, true)
+}
+
+// parts hands out the parts of a box to any number of goroutines, until its context ends.
+type parts struct {
+	ctx     context.Context
+	split   box.Split
+	taken   atomic.Int64
+	stopped atomic.Bool
+}
+
+func newParts(ctx context.Context, split box.Split) *parts { return &parts{ctx: ctx, split: split} }
+
+func (p *parts) next() (box.Part, bool) {
+	i := int(p.taken.Add(1)) - 1
+	if i < p.split.Len() && p.ctx.Err() != nil {
+		p.stopped.Store(true)
+	}
+	if i >= p.split.Len() || p.stopped.Load() {
+		return box.Part{}, false
+	}
+	return p.split.Part(i), true
+}
+
+// err returns the context's error if that kept a part from being handed out.
+func (p *parts) err() error {
+	if p.stopped.Load() {
+		return p.ctx.Err()
+	}
+	return nil
+}
+
+// parallel runs f on n goroutines, of which this is one.
+func parallel(n int, f func() error) error {
+	var g errgroup.Group
+	for range n - 1 {
+		g.Go(f)
+	}
+	err := f()
+	return firstError(g.Wait(), err)
+}
