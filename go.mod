@@ -8,3 +8,5 @@ require (
 	golang.org/x/sys v0.51.0
 	golang.org/x/text v0.45.0
 )
+
+require pgregory.net/rapid v1.3.0

@@ -1,0 +1,16 @@
+package cl
+
+// HasInfoField reports whether DeviceInfo has a field for a query.
+func HasInfoField(param uint32) bool { return len(deviceFields()[param]) > 0 }
+
+// SetMemoryLimit makes the context's devices seem to have so many bytes.
+func SetMemoryLimit(c *Context, bytes int) { c.core.budget.limit = int64(bytes) }
+
+// StagingBytes returns the size of the context's staging memory.
+func StagingBytes(c *Context) (bounce, lanes int) {
+	s := &c.core.staging
+	return len(s.bounces.all) * s.bounces.size, len(s.lanes.all) * s.lanes.size
+}
+
+// MaxStagingBytes is the most that those can come to.
+var MaxStagingBytes = bounceSlots*bounceSize + lanePairs*2*laneSlotSize
