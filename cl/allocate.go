@@ -91,6 +91,8 @@ func (c *core) closeDropped() {
 			c.abandon(r)
 		}
 	}
+	c.abandoning.Lock() // a cleanup may be half-way through another
+	defer c.abandoning.Unlock()
 }
 
 // touchSize is the size from which a discrete device's memory is made resident when it is created.

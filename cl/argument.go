@@ -229,6 +229,11 @@ func (b *binder) bindObject(o *object, v *value, call *call) error {
 		}
 		b.elem = o.elem
 	}
+	if (b.kind == imageObject || b.kind == samplerObject) && call.core.quirks.ObjectsByName && p.Declared != "" {
+		if _, spelled := ctype.Named(p.Declared); !spelled {
+			return fmt.Errorf("%w: this driver cannot see through a typedef here: declare it as %v", ErrUnsupported, p.Type)
+		}
+	}
 	switch {
 	case b.kind == imageObject:
 		return b.checkImage(o, call)

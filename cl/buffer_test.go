@@ -275,7 +275,7 @@ func (s *scratch) Close() error { return s.b.Close() }
 func TestOutOfMemoryFreesWhatItCan(t *testing.T) {
 	cltest.Run(t, func(t *testing.T, c *cl.Context) {
 		const mib = 1 << 20
-		cl.SetMemoryLimit(c, 64 * mib)
+		cl.SetMemoryLimit(c, 64*mib)
 		s := must(cl.Attach(c, func() *scratch { return &scratch{must(cl.NewBuffer[byte](c, 30*mib))} }))
 		for range 10 {
 			must(cl.NewBuffer[byte](c, 30*mib))

@@ -53,8 +53,7 @@ func (q *Queue) copy(dst *object, dstKind objectKind, src *object, srcKind objec
 		if c.bytes = d.size.Bytes(); err != nil || c.bytes == 0 {
 			return err
 		}
-		// Drivers refuse overlaps, and rectangles of different pitches within one buffer.
-		if !d.overlaps(&s) && (d.mem != s.mem || d.pitch == s.pitch) {
+		if !d.conflicts(&s) {
 			c.run = copyStep(d, s)
 			return nil
 		}

@@ -39,9 +39,11 @@ type core struct {
 	closed   chan struct{}
 	closeErr atomic.Pointer[error]
 
-	mu       sync.Mutex
-	queues   atomic.Pointer[[]*queue] // those not yet drained; replaced under mu
-	unclosed map[string]int
+	mu     sync.Mutex
+	queues atomic.Pointer[[]*queue] // those not yet drained; replaced under mu
+
+	abandoning sync.Mutex
+	unclosed   map[string]int
 
 	budget  budget
 	spares  spares
@@ -89,9 +91,9 @@ func (c *core) own(r *resource) error {
 
 // abandon closes r in place of its user.
 func (c *core) abandon(r *resource) {
+	c.abandoning.Lock()
+	defer c.abandoning.Unlock()
 	if r.close() && r.owned != "" {
-		c.mu.Lock()
-		defer c.mu.Unlock()
 		c.unclosed[r.owned]++
 	}
 }
@@ -99,8 +101,8 @@ func (c *core) abandon(r *resource) {
 func init() {
 	leaks.Of = func(context any) map[string]int {
 		c, _ := context.(*Context)
-		c.core.mu.Lock()
-		defer c.core.mu.Unlock()
+		c.core.abandoning.Lock()
+		defer c.core.abandoning.Unlock()
 		return maps.Clone(c.core.unclosed)
 	}
 }

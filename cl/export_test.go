@@ -9,6 +9,8 @@ func SetMemoryLimit(c *Context, bytes int) { c.core.budget.limit = int64(bytes) 
 // StagingBytes returns the size of the context's staging memory.
 func StagingBytes(c *Context) (bounce, lanes int) {
 	s := &c.core.staging
+	s.bounces.mu.Lock()
+	defer s.bounces.mu.Unlock()
 	return len(s.bounces.all) * s.bounces.size, len(s.lanes.all) * s.lanes.size
 }
 

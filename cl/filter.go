@@ -71,7 +71,7 @@ func (d *Device) matches(item string) bool {
 	if strings.Trim(item, "0123456789") == ":" {
 		return item == fmt.Sprintf("%d:%d", p.Index(), d.Index())
 	}
-	return strings.Contains(strings.ToLower(d.Name()+"\n"+p.Name()+"\n"+p.Info().ICDSuffix), item)
+	return strings.Contains(strings.ToLower(d.Name()+"\n"+p.Name()+"\n"+orZero(p).suffix), item)
 }
 
 func union[T ~uint64](opts []T) (all T) {

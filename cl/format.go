@@ -112,14 +112,15 @@ func (t ChannelType) String() string {
 	return cmp.Or(channelTypes[t].name, fmt.Sprintf("%#x", uint32(t)))
 }
 
-// PixelSize returns the bytes of a pixel, or 0 for a vendor's own format.
-func (f ImageFormat) PixelSize() int {
+// pixelSize returns the bytes that a pixel is expected to have. Drivers differ on the orders with an x,
+// and have formats of their own, so an image's own answer counts.
+func (f ImageFormat) pixelSize() int {
 	t := channelTypes[f.Type]
 	size := ctype.Number(t.stored, 1).Size
-	if t.packed {
-		return size
+	if !t.packed {
+		size *= channelOrders[f.Order].channels
 	}
-	return size * channelOrders[f.Order].channels
+	return max(1, size)
 }
 
 // checkElement makes sure that pixels can be seen as elements of a Go type without reinterpreting them.
@@ -180,7 +181,9 @@ func (c *core) imageFormats(kind ImageKind, options MemOption) ([]ImageFormat, e
 	}
 	var formats []ImageFormat
 	for _, f := range listed {
-		if format := formatOf(f); !slices.Contains(formats, format) {
+		format := formatOf(f)
+		misread := c.quirks.MisreadsLoneHalves && format.Type == ChannelHalf && channelOrders[format.Order].channels == 1
+		if !misread && !slices.Contains(formats, format) {
 			formats = append(formats, format)
 		}
 	}

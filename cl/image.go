@@ -9,6 +9,7 @@ import (
 	"github.com/gocl/gocl/cl/raw"
 	"github.com/gocl/gocl/internal/box"
 	"github.com/gocl/gocl/internal/ctype"
+	"github.com/gocl/gocl/internal/query"
 )
 
 // An Image is an OpenCL image, or a region of one. It is safe for concurrent use.
@@ -50,21 +51,19 @@ func makeImage[T any](c *Context, l *imageLayout, options MemOption, parent *mem
 		return nil, err
 	}
 	defer c.leave()
-	l.param, l.pixel = imageKinds[l.kind].param, l.format.PixelSize()
+	l.param, l.pixel = imageKinds[l.kind].param, l.format.pixelSize()
 	elem, err := elementType[T]()
 	if err = firstError(err, c.core.checkLayout(l, options)); err != nil {
-		return nil, err
-	}
-	if l.pixel == 0 {
-		return nil, fmt.Errorf("%w: %v is a vendor's format: make the image with package raw, and adopt it", ErrUnsupported, l.format)
-	}
-	if err := l.format.checkElement(elem, l.pixel); err != nil {
 		return nil, err
 	}
 	var m *memory
 	if l.size.Bytes() == 0 {
 		m = c.core.newMemory(0, 0, 0, options)
 	} else if m, err = create(); err != nil {
+		return nil, err
+	}
+	if err := l.format.checkElement(elem, l.pixel); err != nil {
+		m.close()
 		return nil, err
 	}
 	owner := &c.core.resource
@@ -91,8 +90,11 @@ func (c *core) newImageMemory(l *imageLayout, options MemOption, data []byte, pi
 	if err != nil {
 		return nil, err
 	}
-	m := c.newMemory(handle, size.Bytes(), size.Bytes(), options)
-	all := region{mem: m, size: size, unit: l.pixel, image: l}
+	m, err := c.wrapImage(handle, l, size.Bytes(), options)
+	if err != nil {
+		return nil, err
+	}
+	all := region{mem: m, size: l.bytes(), unit: l.pixel, image: l}
 	switch {
 	case byTransfer:
 		return m, all.upload(data, pitch)
@@ -100,6 +102,17 @@ func (c *core) newImageMemory(l *imageLayout, options MemOption, data []byte, pi
 		m.zeroWith(all.fillImageStep([4]uint32{}))
 	}
 	return m, nil
+}
+
+// wrapImage makes the record of a new image, and corrects the layout's size of a pixel.
+func (c *core) wrapImage(handle raw.Mem, l *imageLayout, counted int, options MemOption) (*memory, error) {
+	var err error
+	l.pixel, err = query.Value[int](query.Of(raw.GetImageInfo, handle, raw.IMAGE_ELEMENT_SIZE))
+	m := c.newMemory(handle, l.bytes().Bytes(), counted, options)
+	if err != nil {
+		m.close()
+	}
+	return m, err
 }
 
 // Like makes an image, all zero, of m's kind, size and format, and with its meaning of alpha.
@@ -123,7 +136,7 @@ func ImageOver[T any](b *Buffer[T], format ImageFormat) (*Image[T], error) {
 		return nil, fail(op, err)
 	}
 	defer buffer.mem.release()
-	size, pixel, options := buffer.part.Size[0], max(1, format.PixelSize()), buffer.mem.options&(kernelAccess|hostAccess)
+	size, pixel, options := buffer.part.Size[0], format.pixelSize(), buffer.mem.options&(kernelAccess|hostAccess)
 	if size%pixel != 0 {
 		return nil, fail(op, fmt.Errorf("%d bytes are not whole pixels of the format %v", size, format))
 	}
@@ -134,7 +147,10 @@ func ImageOver[T any](b *Buffer[T], format ImageFormat) (*Image[T], error) {
 			return nil, err
 		}
 		handle, err := l.create(buffer.mem.core, options.flags(), over, nil, box.Pitch{})
-		return buffer.mem.core.newMemory(handle, size, 0, options), err
+		if err != nil {
+			return nil, err
+		}
+		return buffer.mem.core.wrapImage(handle, l, 0, options)
 	})
 	if err != nil {
 		return nil, fail(op, err)
@@ -169,6 +185,9 @@ func (m *Image[T]) Size() (width, height, depth int) {
 	size := orZero(m.object()).part.Size
 	return size[0] / max(1, m.layout().pixel), size[1], size[2]
 }
+
+// PixelSize returns the bytes of a pixel.
+func (m *Image[T]) PixelSize() int { return m.layout().pixel }
 
 // Len returns the length of a slice that holds the image.
 func (m *Image[T]) Len() int { return m.object().len() }

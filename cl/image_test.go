@@ -36,8 +36,7 @@ var imageShapes = []struct {
 
 // readAll is a kernel that reads every pixel of an image through a sampler, in each way that a format
 // can be read.
-const readAll = `typedef read_only KIND picture;
-	#define READER(name, read) kernel void name(picture m, sampler_t s, global uint4 *out) { \
+const readAll = `#define READER(name, read) kernel void name(read_only KIND m, sampler_t s, global uint4 *out) { \
 		int x = get_global_id(0), y = get_global_id(1), z = get_global_id(2); \
 		out[(z * get_global_size(1) + y) * get_global_size(0) + x] = as_uint4(read(m, s, AT)); }
 	READER(floats, read_imagef) READER(ints, read_imagei) READER(uints, read_imageui)`
@@ -52,9 +51,7 @@ func TestImagesOfEveryKindAndFormat(t *testing.T) {
 				if seen[format] {
 					t.Errorf("%v is listed twice", format)
 				}
-				if seen[format] = true; format.PixelSize() == 0 {
-					continue
-				}
+				seen[format] = true
 				t.Run(fmt.Sprint(shape.kind, " ", format), func(t *testing.T) {
 					m := closing(t, must(cl.NewImage[byte](c, shape.kind, cl.Rect(shape.size...), format)))
 					data, got := pixelData(format, m.Len()), noise(m.Len(), 0)
@@ -69,7 +66,7 @@ func TestImagesOfEveryKindAndFormat(t *testing.T) {
 					must(again.CopyFromBuffer(q, b))
 					width, height, depth := m.Size()
 					check(t, again.Map(ctx, q, cl.MapRead, func(s []byte, rowPitch, planePitch int) error {
-						row := width * format.PixelSize()
+						row := width * m.PixelSize()
 						for y := range height * depth {
 							equal(t, s[y%height*rowPitch+y/height*planePitch:][:row], data[y*row:][:row])
 						}
@@ -125,7 +122,7 @@ func checkKernelRead(t *testing.T, p *cl.Program, m *cl.Image[byte], s *cl.Sampl
 	out := zeros[cl.Vec4[uint32]](t, c, width*height*depth)
 	check(t, c.Queue().Launch(must(p.Kernel(reader.kernel)), cl.Range(width, height, depth).Group(1, 1, 1), m, s, out))
 	for i, pixel := range cltest.Read(t, out) {
-		got, want := float64(pixel[component]), reader.value(data[i*format.PixelSize():])
+		got, want := float64(pixel[component]), reader.value(data[i*m.PixelSize():])
 		if reader.kernel == "floats" {
 			got = float64(math.Float32frombits(pixel[component]))
 		}
@@ -249,7 +246,8 @@ func TestSamplers(t *testing.T) {
 		}{
 			{cl.SamplerConfig{}, 9, 8},
 			{cl.SamplerConfig{Addressing: cl.ClampToBorder}, 9, 0},
-			{cl.SamplerConfig{Addressing: cl.Unchecked, Linear: true}, 2, 3},
+			{cl.SamplerConfig{Linear: true}, 2, 3},
+			{cl.SamplerConfig{Addressing: cl.Unchecked}, 2.5, 4},
 			{cl.SamplerConfig{Addressing: cl.Repeat, Normalized: true}, 1.3, 2},
 			{cl.SamplerConfig{Addressing: cl.MirroredRepeat, Normalized: true}, 1.3, 4},
 		} {
@@ -261,15 +259,20 @@ func TestSamplers(t *testing.T) {
 	}, hasImages)
 }
 
-func TestSamplerThroughATypedef(t *testing.T) {
+func TestObjectsThroughTypedefs(t *testing.T) {
 	cltest.Run(t, func(t *testing.T, c *cl.Context) {
-		k := cltest.Kernel(t, c, "typedef sampler_t S; kernel void k(image2d_t m, S s, global float *out) { out[0] = read_imagef(m, s, (int2)(5, 0)).x; }", "k")
-		m, out := closing(t, must(cl.ImageOf(c, &image.NRGBA{Pix: []byte{255, 0, 0, 0}, Stride: 4, Rect: image.Rect(0, 0, 1, 1)}))), zeros[float32](t, c, 1)
-		fails(t, c.Queue().Launch(k, cl.Range(1), m, int64(1), out), "want sampler_t")
-		if err := c.Queue().Launch(k, cl.Range(1), m, closing(t, must(c.NewSampler(cl.SamplerConfig{}))), out); err != nil {
-			fails(t, err, cl.ErrUnsupported, "declare it as sampler_t")
-		} else {
-			equal(t, cltest.Read(t, out), []float32{1})
+		m, s := closing(t, must(cl.ImageOf(c, &image.NRGBA{Pix: []byte{255, 0, 0, 0}, Stride: 4, Rect: image.Rect(0, 0, 1, 1)}))), must(c.NewSampler(cl.SamplerConfig{}))
+		defer s.Close()
+		for _, params := range []string{"image2d_t m, S s", "P m, sampler_t s"} {
+			k := cltest.Kernel(t, c, "typedef sampler_t S; typedef read_only image2d_t P; kernel void k("+params+
+				", global float *out) { out[0] = read_imagef(m, s, (int2)(5, 0)).x; }", "k")
+			out := zeros[float32](t, c, 1)
+			fails(t, c.Queue().Launch(k, cl.Range(1), out, s, out), "want read_only image2d_t")
+			if err := c.Queue().Launch(k, cl.Range(1), m, s, out); err != nil {
+				fails(t, err, cl.ErrUnsupported, "declare it as")
+			} else {
+				equal(t, cltest.Read(t, out), []float32{1})
+			}
 		}
 	}, hasImages)
 }

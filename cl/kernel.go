@@ -14,6 +14,7 @@ import (
 	"github.com/gocl/gocl/internal/ffi"
 	"github.com/gocl/gocl/internal/progfile"
 	"github.com/gocl/gocl/internal/query"
+	"github.com/gocl/gocl/internal/quirks"
 )
 
 // A Kernel is a function of a program. It is safe for concurrent use: arguments belong to a launch,
@@ -29,6 +30,7 @@ type kernel struct {
 	resource
 	program *program
 	name    string
+	symbol  string // the driver's name for it
 	op      string // for errors
 	params  []ctype.Param
 	limits  []KernelLimits // for each of the program's devices
@@ -70,7 +72,8 @@ type Param struct {
 func (p Param) String() string { return p.text }
 
 func (p *Program) newKernel(signature progfile.Kernel) (*Kernel, error) {
-	k := &kernel{program: p.rec, name: signature.Name, op: "launch " + signature.Name, params: signature.Params}
+	name := quirks.DeclaredName(signature.Name)
+	k := &kernel{program: p.rec, name: name, symbol: signature.Name, op: "launch " + name, params: signature.Params}
 	k.free = func() {
 		for _, handle := range k.all {
 			_ = raw.ReleaseKernel(handle)
@@ -98,7 +101,7 @@ func (p *Program) newKernel(signature progfile.Kernel) (*Kernel, error) {
 }
 
 func (k *kernel) create() (raw.Kernel, error) {
-	handle, err := raw.CreateKernel(k.program.handle, ffi.CString(k.name))
+	handle, err := raw.CreateKernel(k.program.handle, ffi.CString(k.symbol))
 	if err != nil {
 		return 0, err
 	}

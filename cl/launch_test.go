@@ -316,7 +316,7 @@ func TestTypedefsOfEveryShape(t *testing.T) {
 		for _, p := range k.Params() {
 			got = append(got, fmt.Sprint(p.Resolved, p.Size))
 		}
-		equal(t, got, strings.Fields("float4 struct16 half2 void0 float416 char1 ulong8 struct12 struct8 uint4 uchar1"))
+		equal(t, got, strings.Fields("float4 struct16 half2 opaque0 float416 char1 ulong8 struct12 struct8 uint4 uchar1"))
 		check(t, must(c.Queue().Start(must(k.Program().Kernel("none")), cl.Range(1))).Wait(t.Context()))
 	})
 }

@@ -17,13 +17,13 @@ import (
 
 // A Platform is an installed OpenCL driver. It is safe for concurrent use.
 type Platform struct {
-	id      raw.PlatformID
-	index   int
-	name    string
-	inquiry inquiry
-	quirks  quirks.Driver
-	devices []*Device // in the driver's order
-	problem error     // why a device could not be listed
+	id                        raw.PlatformID
+	index                     int
+	name, versionText, suffix string
+	inquiry                   inquiry
+	quirks                    quirks.Driver
+	devices                   []*Device // in the driver's order
+	problem                   error     // why a device could not be listed
 }
 
 // discover lists all platforms once. Drivers give wrong answers if several threads do so at a time.
@@ -62,8 +62,9 @@ func newPlatform(id raw.PlatformID, index int) *Platform {
 	p.inquiry = newInquiry(registry.PlatformQueries, raw.PLATFORM_VERSION, raw.PLATFORM_EXTENSIONS, func(param uint32) query.Func {
 		return query.Of(raw.GetPlatformInfo, id, raw.PlatformInfo(param))
 	})
-	p.name = p.Info().Name
-	if p.quirks = quirks.For(p.name, runtime.GOOS); p.quirks.SingleThreaded {
+	info := p.Info()
+	p.name, p.versionText, p.suffix = info.Name, info.Version, info.ICDSuffix
+	if p.quirks = quirks.For(p.name, p.versionText, runtime.GOOS); p.quirks.SingleThreaded {
 		ffi.Serialize()
 	}
 	ids, err := query.List(func(n uint32, list *raw.DeviceID, count *uint32) error {

@@ -9,6 +9,7 @@ import (
 	"github.com/gocl/gocl/cl/raw"
 	"github.com/gocl/gocl/internal/progfile"
 	"github.com/gocl/gocl/internal/query"
+	"github.com/gocl/gocl/internal/quirks"
 	"github.com/gocl/gocl/internal/source"
 )
 
@@ -101,7 +102,7 @@ func (p *Program) record() *program { return orZero(orZero(p).rec) }
 func (p *program) kernelNames() []string {
 	names := make([]string, len(p.kernels))
 	for i, k := range p.kernels {
-		names[i] = k.Name
+		names[i] = quirks.DeclaredName(k.Name)
 	}
 	return names
 }
@@ -117,7 +118,7 @@ func (p *Program) kernel(name string) (*Kernel, error) {
 		return nil, err
 	}
 	defer p.leave()
-	i := slices.IndexFunc(p.rec.kernels, func(k progfile.Kernel) bool { return k.Name == name })
+	i := slices.IndexFunc(p.rec.kernels, func(k progfile.Kernel) bool { return k.Name == name || quirks.DeclaredName(k.Name) == name })
 	if i < 0 {
 		have := "no kernels"
 		if len(p.rec.kernels) > 0 {

@@ -85,10 +85,10 @@ func TestSourceReachesTheDriverWhole(t *testing.T) {
 func TestCompileErrors(t *testing.T) {
 	cltest.Run(t, func(t *testing.T, c *cl.Context) {
 		for _, opts := range [][]cl.BuildOption{nil, {cl.Define("A", 1), cl.Define("B", 2)}} {
-			_, err := c.Build(t.Context(), "kernel void k(global int *a) {\n  a[0] = missing;\n  a[1] = gone;\n}", opts...)
-			fails(t, err, "cl: build: source:2:10: use of undeclared identifier 'missing' (and 1 more)", raw.BUILD_PROGRAM_FAILURE)
+			_, err := c.Build(t.Context(), "kernel void k(global int *a) {\n  a[0] = qqqqqq;\n  a[1] = a[1][2];\n}", opts...)
+			fails(t, err, "cl: build: source:2:10: use of undeclared identifier 'qqqqqq' (and 1 more)", raw.BUILD_PROGRAM_FAILURE)
 			failure, _ := errors.AsType[*cl.BuildError](err)
-			if log := failure.Logs[0]; log.Succeeded || log.Device != c.Devices()[0] || !strings.Contains(log.Text, "gone") ||
+			if log := failure.Logs[0]; log.Succeeded || log.Device != c.Devices()[0] || !strings.Contains(log.Text, "subscript") ||
 				!strings.Contains(fmt.Sprintf("%+v", err), log.Text) {
 				t.Errorf("got %+v", err)
 			}
@@ -101,7 +101,6 @@ func TestCompileErrors(t *testing.T) {
 		if got := fmt.Sprint(p.Logs()[0].Diagnostics); !strings.Contains(got, "source:1:2: warning: careful") {
 			t.Errorf("got %s in %s", got, p.Logs()[0].Text)
 		}
-		fails(t, errOf(c.Build(t.Context(), "#warning careful\n"+basicKernels, cl.WarningsAreErrors)), "source:1:2: careful")
 		fails(t, errOf(closing(t, must(c.Build(t.Context(), ""))).Kernel("k")), "no kernels")
 	})
 }
@@ -129,7 +128,11 @@ func TestDefines(t *testing.T) {
 			cl.Define("N", 1), cl.Define("N", -3), cl.Define("F", float32(0.1)), cl.Define("U", uint64(math.MaxUint64)), cl.Define("YES", true),
 			cl.Define("LOW", int64(math.MinInt64)), cl.Define("INF", math.Inf(-1)), cl.MultiplyAdd, cl.Standard(1, 2),
 			cl.Define("VALUE", "sizeof(TEXT) == 16 && TWICE(1-N) == 8 && F == 0.1f && sizeof(F) == 4 && U + 1 == 0 && YES && LOW < 0 && INF < 0")))
-		expect(t, 1)(c.Build(t.Context(), writesValue, cl.FastMath, cl.Define("VALUE", "__FAST_RELAXED_MATH__")))
+		p := must(c.Build(t.Context(), writesValue, cl.FastMath, cl.WarningsAreErrors, cl.CompilerFlag("-DVALUE=4")))
+		options := must(query.String(query.Of2(raw.GetProgramBuildInfo, p.Raw(), c.Devices()[0].Raw(), raw.PROGRAM_BUILD_OPTIONS)))
+		if expect(t, 4)(p, nil); !strings.HasPrefix(options, "-cl-fast-relaxed-math -Werror") {
+			t.Errorf("the driver got %q", options)
+		}
 		for _, bad := range []cl.BuildOption{
 			cl.Define("A B", 1), cl.Define("A", "1\n#error"), cl.Define("A", `1 \`), cl.Define("A", "/* open"), cl.Define("A", []int{1}), cl.Define("A", nil),
 		} {

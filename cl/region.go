@@ -37,19 +37,11 @@ func (r *region) part(p box.Part) region {
 // isLinear reports whether the region is one run of bytes in a buffer.
 func (r *region) isLinear() bool { return r.image == nil && r.pitch.Span(r.size) == r.size.Bytes() }
 
-func (r *region) overlaps(other *region) bool {
-	if r.mem != other.mem {
-		return false
-	}
-	if r.image == nil {
-		return r.offset < other.offset+other.pitch.Span(other.size) && other.offset < r.offset+r.pitch.Span(r.size)
-	}
-	for d := range r.at {
-		if r.at[d] >= other.at[d]+other.size[d] || other.at[d] >= r.at[d]+r.size[d] {
-			return false
-		}
-	}
-	return true
+// conflicts reports whether drivers may refuse a copy between two regions. Within one object they take
+// only runs of bytes that lie apart for sure: their tests for overlapping boxes are too strict.
+func (r *region) conflicts(other *region) bool {
+	n := r.size.Bytes()
+	return r.mem == other.mem && (!r.isLinear() || !other.isLinear() || r.offset < other.offset+n && other.offset < r.offset+n)
 }
 
 // coordinates returns the region's origin and extent as the driver takes them.

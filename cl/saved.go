@@ -71,7 +71,7 @@ func (c *Context) Load(ctx context.Context, r io.Reader, opts ...BuildOption) (*
 // target names the compiler and the hardware that a device's binaries are for.
 func (d *Device) target() string {
 	p := d.platform
-	return strings.Join([]string{p.name, p.Info().Version, d.info.Name, d.info.Version, d.info.DriverVersion, runtime.GOOS, runtime.GOARCH}, " | ")
+	return strings.Join([]string{p.name, p.versionText, d.info.Name, d.info.Version, d.info.DriverVersion, runtime.GOOS, runtime.GOARCH}, " | ")
 }
 
 func (j *job) fromSaved(saved *progfile.Program) (*program, error) {

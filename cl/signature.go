@@ -10,6 +10,7 @@ import (
 	"github.com/gocl/gocl/internal/ffi"
 	"github.com/gocl/gocl/internal/progfile"
 	"github.com/gocl/gocl/internal/query"
+	"github.com/gocl/gocl/internal/quirks"
 )
 
 // signatures asks the driver for each kernel's parameters, and the compiler what their types mean.
@@ -37,7 +38,9 @@ func (j *job) signatures(handle raw.Program) ([]progfile.Kernel, error) {
 		}
 		kernels = append(kernels, progfile.Kernel{Name: name, Params: params})
 	}
-	slices.SortFunc(kernels, func(a, b progfile.Kernel) int { return strings.Compare(a.Name, b.Name) })
+	slices.SortFunc(kernels, func(a, b progfile.Kernel) int {
+		return strings.Compare(quirks.DeclaredName(a.Name), quirks.DeclaredName(b.Name))
+	})
 	return kernels, j.resolveTypes(kernels)
 }
 
@@ -78,7 +81,7 @@ func readParam(k raw.Kernel, i uint32) (p ctype.Param, err error) {
 		}
 	}
 	return ctype.Param{
-		Name: name, Declared: declared, Space: addressSpaces[space], Access: accessNames[access],
+		Name: quirks.DeclaredName(name), Declared: declared, Space: addressSpaces[space], Access: accessNames[access],
 		Const: qualifier&raw.KERNEL_ARG_TYPE_CONST != 0, Pipe: qualifier&raw.KERNEL_ARG_TYPE_PIPE != 0,
 	}, nil
 }
@@ -91,7 +94,7 @@ func (j *job) resolveTypes(kernels []progfile.Kernel) error {
 	for i, src := range sources {
 		var unknown []*ctype.Param
 		for _, k := range kernels {
-			mentions := func(s progfile.Source) bool { return strings.Contains(s.Text, k.Name) }
+			mentions := func(s progfile.Source) bool { return strings.Contains(s.Text, quirks.DeclaredName(k.Name)) }
 			if len(sources) > 1 && !mentions(src) && slices.ContainsFunc(sources, mentions) {
 				continue
 			}

@@ -5,6 +5,7 @@ import (
 	"runtime"
 	"slices"
 	"sync"
+	"sync/atomic"
 
 	"github.com/gocl/gocl/cl/raw"
 )
@@ -24,6 +25,7 @@ type staging struct {
 	core    *core
 	bounces slotPool
 	lanes   slotPool
+	pinning atomic.Bool
 	tokens  chan struct{} // one for each side queue in use
 
 	mu     sync.Mutex
@@ -69,17 +71,27 @@ func (s *staging) withQueue(ctx context.Context, d *Device, f func(raw.CommandQu
 	return s.core.check(d, err)
 }
 
-// takeBounce returns a small slot, or nil if there is none.
-func (s *staging) takeBounce(ctx context.Context, d *Device) *slot {
+// takeBounce returns a small slot, or nil if there is none. Pinning memory takes longer than a small
+// transfer, so a discrete device's slots are made in the background, for the next one.
+func (s *staging) takeBounce(d *Device) *slot {
 	if !d.isDiscrete() {
 		return s.bounces.take(0)
 	}
 	found := s.bounces.takeFree()
-	if found == nil {
-		_ = s.withQueue(ctx, d, func(q raw.CommandQueue) error {
-			found = s.bounces.take(q)
-			return nil
-		})
+	if found == nil && !s.pinning.Swap(true) && s.bounces.reserve() { // at the limit, pinning stays set
+		s.core.retain()
+		go func() {
+			defer s.core.release()
+			defer s.pinning.Store(false)
+			var made *slot
+			_ = s.withQueue(context.Background(), d, func(q raw.CommandQueue) error {
+				made = s.bounces.create(q)
+				return nil
+			})
+			if s.bounces.add(made); made != nil {
+				made.put()
+			}
+		}()
 	}
 	return found
 }
@@ -154,16 +166,26 @@ func (p *slotPool) take(q raw.CommandQueue) *slot {
 	if s := p.takeFree(); s != nil {
 		return s
 	}
+	if !p.reserve() {
+		return nil
+	}
+	s := p.create(q)
+	p.add(s)
+	return s
+}
+
+// reserve claims room for one more slot, which add then fills or gives back.
+func (p *slotPool) reserve() bool {
 	p.mu.Lock()
+	defer p.mu.Unlock()
 	room := p.made < p.limit
 	if room {
 		p.made++
 	}
-	p.mu.Unlock()
-	if !room {
-		return nil
-	}
-	s := p.create(q)
+	return room
+}
+
+func (p *slotPool) add(s *slot) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	if s == nil {
@@ -171,7 +193,6 @@ func (p *slotPool) take(q raw.CommandQueue) *slot {
 	} else {
 		p.all = append(p.all, s)
 	}
-	return s
 }
 
 func (p *slotPool) create(q raw.CommandQueue) *slot {

@@ -97,7 +97,7 @@ func (t *transfer) choose(ctx context.Context, q *queue) error {
 		return q.finish(ctx, nil)
 	}
 	if bytes <= bounceSize && q.takesBlockingCommand() {
-		if s := q.core.staging.takeBounce(ctx, q.device); s != nil {
+		if s := q.core.staging.takeBounce(q.device); s != nil {
 			return t.bounce(ctx, q, s)
 		}
 	}

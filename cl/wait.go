@@ -2,6 +2,7 @@ package cl
 
 import (
 	"context"
+	"runtime"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -16,9 +17,10 @@ const (
 	longSpin = time.Millisecond
 	// shortSpin is for drivers that sleep well, and whose kernels may need this very core.
 	shortSpin = 50 * time.Microsecond
-	// maxBlocked bounds the threads that wait inside drivers. Further waits poll.
-	maxBlocked = 128
 )
+
+// maxBlocked bounds the threads that wait inside drivers, where some spin. Further waits poll.
+var maxBlocked = int32(4 + 2*runtime.NumCPU())
 
 var blockedThreads atomic.Int32
 

@@ -106,18 +106,19 @@ func Serialize() {
 }
 
 func (p *Proc) callIndirect(addr uintptr, args []uintptr) uintptr {
-	next := func() uintptr {
-		if mu := serial.Load(); mu != nil {
-			mu.Lock()
-			defer mu.Unlock()
-		}
-		r, _, _ := purego.SyscallN(addr, args...)
-		return r
-	}
 	if h := hook.Load(); h != nil {
-		return (*h)(p.Name, args, next)
+		return (*h)(p.Name, args, func() uintptr { return callInTurn(addr, args) })
 	}
-	return next()
+	return callInTurn(addr, args)
+}
+
+func callInTurn(addr uintptr, args []uintptr) uintptr {
+	if mu := serial.Load(); mu != nil {
+		mu.Lock()
+		defer mu.Unlock()
+	}
+	r, _, _ := purego.SyscallN(addr, args...)
+	return r
 }
 
 // Pointer converts an address that C gave, or that stays valid for the length of a call.

@@ -5,6 +5,7 @@ import (
 	"image"
 	"image/color"
 	"image/draw"
+	"runtime"
 )
 
 // A Layout is gray or RGBA pixels, with channels of one byte or of two, low byte first.
@@ -31,8 +32,16 @@ type Plane struct {
 	Stride int
 }
 
-// Of returns the pixels of m, without loss. They share its memory if their layout allows.
+// Of returns the pixels of m, without loss. They share its memory if their layout allows. If m has
+// fewer pixels than its bounds say, so has the result.
 func Of(m image.Image) Plane {
+	defer func() {
+		if p := recover(); p != nil {
+			if _, outOfRange := p.(runtime.Error); !outOfRange {
+				panic(p)
+			}
+		}
+	}()
 	r := m.Bounds()
 	rgba, nrgba := Layout{Premultiplied: true}, Layout{}
 	switch m := m.(type) {

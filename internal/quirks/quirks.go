@@ -28,27 +28,35 @@ type Driver struct {
 	// LinkNeedsArgInfo: argument info is lost unless clLinkProgram is given -cl-kernel-arg-info too,
 	// which other drivers refuse there.
 	LinkNeedsArgInfo bool
+	// ObjectsByName: a parameter is an image or a sampler only if its type is spelled so. Through a
+	// typedef the kernel reads garbage, or the launch crashes.
+	ObjectsByName bool
+	// MisreadsLoneHalves: kernels read a constant from images whose one channel is a half.
+	MisreadsLoneHalves bool
 	// LanesPerUnit is the number of float lanes in one of a GPU's compute units, which OpenCL does
 	// not report. Zero is unknown.
 	LanesPerUnit int
 }
 
-// For returns the behaviour of the platform with the given name on an operating system.
-func For(platform, goos string) Driver {
-	switch {
-	case platform == "Portable Computing Language":
-		return Driver{SubmitsAtOnce: true, LinkNeedsArgInfo: true}
-	case strings.HasPrefix(platform, "NVIDIA"):
-		// Windows's display driver model collects commands until a flush.
-		return Driver{SubmitsAtOnce: goos == "linux", SpinsInWaits: true, StallsWhenBusy: true, Backlog: 512, LanesPerUnit: 128}
-	case strings.HasPrefix(platform, "AMD"):
-		return Driver{LanesPerUnit: 64}
-	case platform == "Intel(R) OpenCL":
-		return Driver{WriteNeedsFinish: true}
-	case platform == "Oclgrind":
-		return Driver{SingleThreaded: true}
+var oldPoCL = regexp.MustCompile(`(?i)pocl [0-6]\.`)
+
+// For returns the behaviour of the platform with the given name and version text, on an operating system.
+func For(name, version, goos string) (d Driver) {
+	if strings.Contains(name, "Portable Computing Language") {
+		d = Driver{SubmitsAtOnce: true, LinkNeedsArgInfo: true, ObjectsByName: true, MisreadsLoneHalves: oldPoCL.MatchString(version)}
 	}
-	return Driver{}
+	switch {
+	case strings.HasPrefix(name, "NVIDIA"):
+		d.SubmitsAtOnce = goos == "linux" // Windows's display driver model collects commands until a flush
+		d.SpinsInWaits, d.StallsWhenBusy, d.Backlog, d.LanesPerUnit = true, true, 512, 128
+	case strings.HasPrefix(name, "AMD"):
+		d.LanesPerUnit = 64
+	case name == "Intel(R) OpenCL":
+		d.WriteNeedsFinish = true
+	case name == "Oclgrind":
+		d.SingleThreaded, d.ObjectsByName = true, true
+	}
+	return d
 }
 
 // Extensions adds to a device's list those that it has without saying so. NVIDIA's data-centre driver
@@ -103,3 +111,7 @@ var chatter = regexp.MustCompile(`^(Compilation|Linking|Device build) (started|d
 
 // IsChatter reports whether a line of a build log is one that drivers write whatever the outcome.
 func IsChatter(line string) bool { return chatter.MatchString(line) }
+
+// DeclaredName returns a kernel's or a parameter's name as the source has it. PoCL renames whatever
+// shares its name with a built-in function, such as mix or step.
+func DeclaredName(name string) string { return strings.TrimPrefix(name, "_cl_") }

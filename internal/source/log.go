@@ -24,6 +24,7 @@ var logLine = regexp.MustCompile(`^(?:(error|warning|note): )?(.+?):(\d+):(\d+)(
 // Diagnostics finds the messages in a build log, and places them in the user's files.
 func (u *Unit) Diagnostics(log string) []Diagnostic {
 	var list []Diagnostic
+	seen := map[Diagnostic]bool{}
 	for text := range strings.Lines(log) {
 		m := logLine.FindStringSubmatch(strings.TrimSpace(text))
 		if m == nil || m[1]+m[5] == "" {
@@ -38,7 +39,9 @@ func (u *Unit) Diagnostics(log string) []Diagnostic {
 		if quirks.IsSourceName(d.File) && !slices.ContainsFunc(u.spans, func(s span) bool { return s.file == d.File }) {
 			d.File, d.Line = u.locate(d.Line)
 		}
-		list = append(list, d)
+		if !seen[d] || d.Severity == "note" { // PoCL says things twice
+			seen[d], list = true, append(list, d)
+		}
 	}
 	return list
 }

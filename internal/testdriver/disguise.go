@@ -1,11 +1,7 @@
 package testdriver
 
 import (
-	"runtime"
-	"strings"
-
 	"github.com/gocl/gocl/cl/raw"
-	"github.com/gocl/gocl/internal/ffi"
 	"github.com/gocl/gocl/internal/query"
 )
 
@@ -46,17 +42,11 @@ func disguise(name string) Handler {
 func discrete(c Call) uintptr {
 	switch {
 	case c.Asks(raw.PLATFORM_NAME):
-		return AnswerText(c, "NVIDIA in disguise")
+		return AnswerText(c, "NVIDIA, in truth Portable Computing Language")
 	case c.Asks(raw.DEVICE_TYPE):
 		return Answer[uint64](c, raw.DEVICE_TYPE_GPU)
 	case c.Asks(raw.DEVICE_HOST_UNIFIED_MEMORY):
 		return Answer[uint32](c, raw.FALSE)
-	case c.Name == "clLinkProgram": // which still has PoCL's quirk
-		options := ffi.CString(strings.TrimSpace(ffi.GoString(c.Args[3]) + " -cl-kernel-arg-info"))
-		var pin runtime.Pinner
-		defer pin.Unpin()
-		pin.Pin(options)
-		c.Args[3] = address(options)
 	}
 	return c.Forward()
 }

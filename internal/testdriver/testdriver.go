@@ -172,5 +172,3 @@ func Live() map[string]int {
 	defer mu.Unlock()
 	return maps.Clone(live)
 }
-
-func address[T any](p *T) uintptr { return uintptr(unsafe.Pointer(p)) }
