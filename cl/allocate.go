@@ -109,16 +109,15 @@ func (c *core) newBufferMemory(size int, options MemOption, data []byte) (*memor
 		s, found = c.spares.take(size, options.flags())
 	}
 	if !found {
-		s.resident = data == nil && size >= touchSize && len(c.devices) == 1 && c.devices[0].isDiscrete() &&
+		touch := data == nil && size >= touchSize && len(c.devices) == 1 && c.devices[0].isDiscrete() &&
 			options&(Pinned|HostReadOnly|HostNoAccess) == 0
 		var err error
-		s.handle, err = c.allocate(size, func() (raw.Mem, error) { return c.createBuffer(size, options.flags(), data, s.resident) })
+		s.handle, err = c.allocate(size, func() (raw.Mem, error) { return c.createBuffer(size, options.flags(), data, touch) })
 		if err != nil {
 			return nil, err
 		}
 	}
 	m := c.newMemory(s.handle, size, size, options)
-	m.resident.Store(s.resident)
 	m.unique.Store(data != nil) // the next such buffer could not take it over
 	return m, nil
 }

@@ -74,9 +74,9 @@ func TestTransfersOfEverySize(t *testing.T) {
 				}
 			}
 		}
-		bounce, lanes := cl.StagingBytes(c)
-		if discrete := !c.Devices()[0].Info().HostUnifiedMemory && c.Devices()[0].Type() == cl.GPU; discrete != (lanes > 0) || bounce == 0 || cl.MaxStagingBytes > 64<<20 {
-			t.Errorf("staging has %d and %d bytes, of at most %d", bounce, lanes, cl.MaxStagingBytes)
+		bounce, blocks := cl.StagingBytes(c)
+		if discrete := !c.Devices()[0].Info().HostUnifiedMemory && c.Devices()[0].Type() == cl.GPU; discrete != (blocks > 0) || bounce == 0 || cl.MaxStagingBytes > 64<<20 {
+			t.Errorf("staging has %d and %d bytes, of at most %d", bounce, blocks, cl.MaxStagingBytes)
 		}
 	})
 }

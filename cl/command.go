@@ -3,6 +3,7 @@ package cl
 import (
 	"context"
 	"fmt"
+	"runtime"
 	"time"
 
 	"github.com/gocl/gocl/cl/raw"
@@ -27,15 +28,22 @@ func barrierStep(q raw.CommandQueue, after waitList, out *raw.Event) error {
 // sequence makes one step of several, each of which waits for the one before.
 func sequence(steps []step) step {
 	return func(q raw.CommandQueue, after waitList, out *raw.Event) error {
-		for _, s := range steps[:len(steps)-1] {
-			link := make(waitList, 1)
-			if err := s(q, after, &link[0]); err != nil {
+		for i, s := range steps {
+			link, target := make(waitList, 1), out
+			if i < len(steps)-1 {
+				target = &link[0]
+			}
+			if err := s(q, after, target); err != nil {
+				if i > 0 { // the command counts as never started, so nothing of it may be left running
+					_ = raw.WaitForEvents(1, &after[0])
+				}
 				return err
 			}
-			defer raw.ReleaseEvent(link[0])
-			after = link
+			if after = link; link[0] != 0 {
+				defer raw.ReleaseEvent(link[0])
+			}
 		}
-		return steps[len(steps)-1](q, after, out)
+		return nil
 	}
 }
 
@@ -64,6 +72,13 @@ func (c *command) use(m *memory) {
 	if m.unready.Load() {
 		c.unready = append(c.unready, m)
 	}
+}
+
+// pin keeps host memory alive and in place until the command has ended.
+func (c *command) pin(host []byte) {
+	pinner := new(runtime.Pinner)
+	pinner.Pin(&host[0])
+	c.onEnd = pinner.Unpin
 }
 
 func (c *command) releaseUses() {

@@ -53,12 +53,19 @@ func (q *Queue) copy(dst *object, dstKind objectKind, src *object, srcKind objec
 		if c.bytes = d.size.Bytes(); err != nil || c.bytes == 0 {
 			return err
 		}
-		if !d.conflicts(&s) {
+		conflict, isArray := d.conflicts(&s), orZero(d.image).kind == Image1DArray || orZero(s.image).kind == Image1DArray
+		switch {
+		case isArray && d.mem.core.quirks.No1DArrayCopies && (conflict || dstKind != srcKind):
+			host := make([]byte, c.bytes)
+			c.pin(host)
+			c.run = sequence([]step{s.transferStep(toHost, host, s.size.Tight()), d.transferStep(toDevice, host, d.size.Tight())})
+		case conflict:
+			var temp region
+			temp, err = c.temporary(d.mem.core, d.size, nil)
+			c.run = sequence([]step{copyStep(temp, s), copyStep(d, temp)})
+		default:
 			c.run = copyStep(d, s)
-			return nil
 		}
-		temp, err := c.temporary(d.mem.core, d.size, nil)
-		c.run = sequence([]step{copyStep(temp, s), copyStep(d, temp)})
 		return err
 	})
 }
@@ -163,8 +170,6 @@ func (q *Queue) migrate(o *object, kind objectKind, to Destination, after []*Eve
 			return err
 		}
 		m := o.mem
-		m.unique.Store(true)
-		m.resident.Store(false)
 		c.bytes, c.run = m.size, func(q raw.CommandQueue, after waitList, out *raw.Event) error {
 			return raw.EnqueueMigrateMemObjects(q, 1, &m.handle, raw.MemMigrationFlags(to), after.len(), first(after), out)
 		}

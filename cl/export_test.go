@@ -7,12 +7,14 @@ func HasInfoField(param uint32) bool { return len(deviceFields()[param]) > 0 }
 func SetMemoryLimit(c *Context, bytes int) { c.core.budget.limit = int64(bytes) }
 
 // StagingBytes returns the size of the context's staging memory.
-func StagingBytes(c *Context) (bounce, lanes int) {
+func StagingBytes(c *Context) (bounce, blocks int) {
 	s := &c.core.staging
 	s.bounces.mu.Lock()
 	defer s.bounces.mu.Unlock()
-	return len(s.bounces.all) * s.bounces.size, len(s.lanes.all) * s.lanes.size
+	s.blocks.mu.Lock()
+	defer s.blocks.mu.Unlock()
+	return len(s.bounces.all) * s.bounces.size, len(s.blocks.all) * s.blocks.size
 }
 
 // MaxStagingBytes is the most that those can come to.
-var MaxStagingBytes = bounceSlots*bounceSize + lanePairs*2*laneSlotSize
+const MaxStagingBytes = maxBounces*bounceSize + maxBlocks*blockSize

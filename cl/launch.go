@@ -189,7 +189,7 @@ func (inst *instance) detach() *command {
 func (inst *instance) enqueue(c *call, q raw.CommandQueue, after waitList, out *raw.Event) error {
 	for i := range c.values {
 		v, set := &c.values[i], &inst.set[i]
-		if v.word != set.word || v.id != set.id || v.size != set.size || v.local != set.local || !bytes.Equal(v.bytes, set.bytes) {
+		if v.word != set.word || v.id != set.id || v.size != set.size || v.local != set.local || len(v.bytes)+len(set.bytes) > 0 && !bytes.Equal(v.bytes, set.bytes) {
 			if err := inst.setArgument(i, v); err != nil {
 				return inst.k.argumentError(i, err)
 			}

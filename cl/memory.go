@@ -81,10 +81,9 @@ type memory struct {
 	size    int     // bytes
 	options MemOption
 	host    []byte // the memory behind a host-backed or shared buffer
-	// resident says that the driver has allocated it on the context's only device.
-	resident atomic.Bool
 	// unique says that the handle has been seen outside, so it must not serve another buffer.
 	unique atomic.Bool
+	guard  atomic.Pointer[Guard]
 
 	// Zeroing is left to the queue that first uses the memory, where it costs no wait. Until that is
 	// known to have ended, the memory is unready and other queues wait for its event.
@@ -103,7 +102,7 @@ func (c *core) newMemory(handle raw.Mem, size, counted int, options MemOption) *
 		if m.zeroing != 0 {
 			_ = raw.ReleaseEvent(m.zeroing)
 		}
-		switch s := (spare{handle: handle, size: counted, flags: options.flags(), resident: m.resident.Load()}); {
+		switch s := (spare{handle: handle, size: counted, flags: options.flags()}); {
 		case handle == 0:
 		case m.unique.Load():
 			c.spares.discard(s)

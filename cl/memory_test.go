@@ -56,8 +56,8 @@ func TestTransferFromPinnedMemoryIsNotStaged(t *testing.T) {
 			copy(s, data)
 			return b.Write(t.Context(), c.Queue(), s)
 		}))
-		if _, lanes := cl.StagingBytes(c); lanes > 0 {
-			t.Error("lanes were used")
+		if _, blocks := cl.StagingBytes(c); blocks > 0 {
+			t.Error("blocks were used")
 		}
 		equal(t, cltest.Read(t, b), data)
 	})

@@ -74,7 +74,7 @@ func (o *object) view(elem *ctype.Go, part box.Part) *object {
 	if root == nil {
 		root = o
 	}
-	return &object{kind: o.kind, c: o.c, mem: o.mem, root: root, elem: elem, part: part, image: o.image}
+	return &object{kind: o.kind, c: o.c, mem: o.mem, root: root, elem: elem, part: part, image: o.image, over: o.over}
 }
 
 func (o *object) isClosed() bool { return o == nil || o.closed.Load() || o.mem.isClosed() }
@@ -106,7 +106,8 @@ func (o *object) close() error {
 	return nil
 }
 
-// acquire starts a use of the object's memory. If core is not nil, the object must belong to it.
+// acquire starts a use of the object's memory. If core is not nil, the use is a command of that
+// context: the object must belong to it, and its guard must agree.
 func (o *object) acquire(kind objectKind, core *core) error {
 	switch {
 	case o == nil:
@@ -115,6 +116,12 @@ func (o *object) acquire(kind objectKind, core *core) error {
 		return errForeign(kind.String())
 	case o.closed.Load() || !o.mem.acquire():
 		return errClosed(kind.String())
+	}
+	if g := o.storage().guard.Load(); g != nil && core != nil {
+		if err := (*g).Check(); err != nil {
+			o.mem.release()
+			return err
+		}
 	}
 	keepAlive(o)
 	return nil

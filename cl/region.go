@@ -27,10 +27,7 @@ func (o *object) region() region {
 
 func (r *region) part(p box.Part) region {
 	part := *r
-	part.size, part.offset = p.Size, r.offset+r.pitch.Offset(p.At)
-	for d := range part.at {
-		part.at[d] += p.At[d]
-	}
+	part.size, part.offset, part.at = p.Size, r.offset+r.pitch.Offset(p.At), p.Within(box.Part{At: r.at}).At
 	return part
 }
 
@@ -77,6 +74,13 @@ func (r *region) transfer(dir direction, blocking raw.Bool, host []byte, pitch b
 	}
 	return either(dir, raw.EnqueueReadBufferRect, raw.EnqueueWriteBufferRect)(q, mem, blocking, origin, &zeroOrigin[0], extent,
 		uintptr(r.pitch[0]), uintptr(r.pitch[1]), uintptr(pitch[0]), uintptr(pitch[1]), p, n, list, out)
+}
+
+// transferStep is a transfer that does not block.
+func (r region) transferStep(dir direction, host []byte, pitch box.Pitch) step {
+	return func(q raw.CommandQueue, after waitList, out *raw.Event) error {
+		return r.transfer(dir, raw.FALSE, host, pitch, q, after, out)
+	}
 }
 
 func either[T any](dir direction, read, write T) T {

@@ -18,13 +18,12 @@ const (
 
 // A spare is a driver object that its user is done with.
 type spare struct {
-	handle   raw.Mem
-	size     int // counted in the budget
-	flags    raw.MemFlags
-	resident bool
-	busy     []queueMark // where the queues that may still use it stood when it was closed
-	old      bool
-	release  func() // if it is not a memory object
+	handle  raw.Mem
+	size    int // counted in the budget
+	flags   raw.MemFlags
+	busy    []queueMark // where the queues that may still use it stood when it was closed
+	old     bool
+	release func() // if it is not a memory object
 }
 
 type queueMark struct {

@@ -19,12 +19,14 @@ import (
 //
 //   - bounce: a small transfer is queued from or to a slot of gocl's;
 //   - mapped: a CPU's memory is mapped in the queue, and copied by Go;
-//   - staged: after the earlier work, lanes move a large transfer across the bus through pinned slots;
+//   - staged: after the earlier work, several cores move a large transfer through pinned blocks;
 //   - direct: after the earlier work, the driver copies the slice itself, a chunk at a time.
 const (
 	directChunk = 64 << 20
+	// idleBounceSize is the size up to which the extra copy of a bounce costs nothing worth saving.
+	idleBounceSize = 64 << 10
 	// parallelSize is the size from which copying a CPU's memory is worth more than one core.
-	parallelSize  = 2 << 20
+	parallelSize  = 8 << 20
 	parallelChunk = 512 << 10
 	maxCopiers    = 8
 )
@@ -96,9 +98,9 @@ func (t *transfer) choose(ctx context.Context, q *queue) error {
 	if bytes == 0 {
 		return q.finish(ctx, nil)
 	}
-	if bytes <= bounceSize && q.takesBlockingCommand() {
-		if s := q.core.staging.takeBounce(q.device); s != nil {
-			return t.bounce(ctx, q, s)
+	if bytes <= bounceSize && (bytes <= idleBounceSize || !q.isIdle()) && q.takesBlockingCommand() {
+		if slots := q.core.staging.bounces.take(make([]*slot, 0, 1), 1, q.device, false); len(slots) > 0 {
+			return t.bounce(ctx, q, slots[0])
 		}
 	}
 	if q.device.isCPU() && t.prefersMapping(q) {
@@ -147,10 +149,7 @@ func (t *transfer) bounce(ctx context.Context, q *queue, s *slot) error {
 	}
 	e := q.newEvent(t.name())
 	defer e.close()
-	r, dir := t.region, t.dir
-	c := &command{name: e.name, bytes: r.size.Bytes(), event: e, run: func(q raw.CommandQueue, after waitList, out *raw.Event) error {
-		return r.transfer(dir, raw.FALSE, s.bytes, pitch, q, after, out)
-	}}
+	c := &command{name: e.name, bytes: t.size.Bytes(), event: e, run: t.transferStep(t.dir, s.bytes, pitch)}
 	t.mem.retain()
 	c.use(t.mem)
 	_ = q.submit(c) // the event has the error too
@@ -185,13 +184,18 @@ func (t *transfer) mapped(ctx context.Context, q *queue) error {
 // copy does the transfer at once, on queues of gocl's own.
 func (t *transfer) copy(ctx context.Context, d *Device) error {
 	core := t.mem.core
+	var blocks []*slot
+	if t.wantsStaging(d) {
+		blocks = core.staging.blocks.take(nil, ringBlocks, d, t.size.Bytes() >= pinningPays)
+		defer putSlots(blocks)
+	}
 	attempt := func() error {
-		if t.wantsStaging(d) {
-			if done, err := t.staged(ctx, d); done {
-				return err
+		return core.staging.withQueue(ctx, d, func(q raw.CommandQueue) error {
+			if len(blocks) > 1 {
+				return t.staged(ctx, q, blocks)
 			}
-		}
-		return core.staging.withQueue(ctx, d, func(q raw.CommandQueue) error { return t.direct(ctx, q) })
+			return t.direct(ctx, q)
+		})
 	}
 	err := attempt()
 	if isOutOfMemory(err) {
@@ -204,7 +208,8 @@ func (t *transfer) copy(ctx context.Context, d *Device) error {
 func (t *transfer) direct(ctx context.Context, q raw.CommandQueue) error {
 	parts := newParts(ctx, t.size.Split(directChunk, t.unit))
 	for p, ok := parts.next(); ok; p, ok = parts.next() {
-		if err := t.directPart(q, p); err != nil {
+		r := t.part(p)
+		if err := r.transfer(t.dir, raw.TRUE, t.host[t.hostPitch.Offset(p.At):], t.hostPitch, q, nil, nil); err != nil {
 			return err
 		}
 	}
@@ -212,11 +217,6 @@ func (t *transfer) direct(ctx context.Context, q raw.CommandQueue) error {
 		return firstError(raw.Finish(q), parts.err())
 	}
 	return parts.err()
-}
-
-func (t *transfer) directPart(q raw.CommandQueue, p box.Part) error {
-	r := t.part(p)
-	return r.transfer(t.dir, raw.TRUE, t.host[t.hostPitch.Offset(p.At):], t.hostPitch, q, nil, nil)
 }
 
 // start enqueues the transfer.
@@ -231,18 +231,14 @@ func (t *transfer) start(q *Queue, after []*Event) (*Event, error) {
 	t.source = nil // a command must not keep the user's values from being collected
 	switch {
 	case c.bytes == 0:
-	case c.bytes >= asyncStagingSize && t.wantsStaging(rec.device) && rec.options == 0 && !rec.exposed.Load():
+	case t.wantsStaging(rec.device) && rec.options == 0 && !rec.exposed.Load():
 		// The driver would be slow, and keep the caller waiting for the queue's earlier work.
 		c.host = func() error {
 			return t.traced(rec, func() error { return t.copy(context.Background(), rec.device) })
 		}
 	default:
-		pin := new(runtime.Pinner)
-		pin.Pin(&t.host[0])
-		c.onEnd = pin.Unpin
-		c.run = func(q raw.CommandQueue, after waitList, out *raw.Event) error {
-			return t.transfer(t.dir, raw.FALSE, t.host, t.hostPitch, q, after, out)
-		}
+		c.pin(t.host)
+		c.run = t.transferStep(t.dir, t.host, t.hostPitch)
 	}
 	return q.submit(c, after, true)
 }

@@ -89,3 +89,11 @@ func Copy(dst []byte, dstPitch Pitch, src []byte, srcPitch Pitch, s Size) {
 		}
 	}
 }
+
+// Within returns p, whose place is counted from that of outer, with its place counted as outer's is.
+func (p Part) Within(outer Part) Part {
+	for d := range p.At {
+		p.At[d] += outer.At[d]
+	}
+	return p
+}

@@ -33,6 +33,8 @@ type Driver struct {
 	ObjectsByName bool
 	// MisreadsLoneHalves: kernels read a constant from images whose one channel is a half.
 	MisreadsLoneHalves bool
+	// No1DArrayCopies: a copy between a 1-D image array and a buffer is refused as invalid.
+	No1DArrayCopies bool
 	// LanesPerUnit is the number of float lanes in one of a GPU's compute units, which OpenCL does
 	// not report. Zero is unknown.
 	LanesPerUnit int
@@ -48,7 +50,8 @@ func For(name, version, goos string) (d Driver) {
 	switch {
 	case strings.HasPrefix(name, "NVIDIA"):
 		d.SubmitsAtOnce = goos == "linux" // Windows's display driver model collects commands until a flush
-		d.SpinsInWaits, d.StallsWhenBusy, d.Backlog, d.LanesPerUnit = true, true, 512, 128
+		d.SpinsInWaits, d.StallsWhenBusy, d.No1DArrayCopies = true, true, true
+		d.Backlog, d.LanesPerUnit = 512, 128
 	case strings.HasPrefix(name, "AMD"):
 		d.LanesPerUnit = 64
 	case name == "Intel(R) OpenCL":
@@ -115,3 +118,7 @@ func IsChatter(line string) bool { return chatter.MatchString(line) }
 // DeclaredName returns a kernel's or a parameter's name as the source has it. PoCL renames whatever
 // shares its name with a built-in function, such as mix or step.
 func DeclaredName(name string) string { return strings.TrimPrefix(name, "_cl_") }
+
+// IsRemote reports whether a device with the given version text is on another machine. PoCL-Remote passes
+// on the type, name and vendor of the server's device, so nothing else tells it from local hardware.
+func IsRemote(deviceVersion string) bool { return strings.Contains(deviceVersion, "pocl-remote") }
