@@ -31,11 +31,8 @@ func wrapBuffer[T any](op string, o *object, err error) (*Buffer[T], error) {
 func NewBuffer[T any](c *Context, n int, opts ...MemOption) (*Buffer[T], error) {
 	options := union(opts)
 	o, err := newBuffer[T](c, n, options, driverFlags|Uninitialized|FineGrained, func(size int) (*memory, error) {
-		if options&SharedVirtual != 0 {
-			return c.core.newSharedMemory(size, options, nil)
-		}
-		m, err := c.core.newBufferMemory(size, options, nil)
-		if err == nil && size > 0 && options&Uninitialized == 0 {
+		m, err := c.core.newCopy(size, options, nil)
+		if err == nil && size > 0 && options&(Uninitialized|SharedVirtual) == 0 {
 			m.zeroWith(fillStep(m.handle, 0, size, zeroPattern[:]))
 		}
 		return m, err
@@ -46,31 +43,28 @@ func NewBuffer[T any](c *Context, n int, opts ...MemOption) (*Buffer[T], error) 
 // BufferOf makes a buffer that holds a copy of data. It waits for no queue, and is ready on each.
 func BufferOf[T any](c *Context, data []T, opts ...MemOption) (*Buffer[T], error) {
 	options := union(opts)
-	o, err := newBuffer[T](c, len(data), options, driverFlags|FineGrained, func(int) (*memory, error) {
-		return c.core.newCopy(bytesOf(data), options)
+	o, err := newBuffer[T](c, len(data), options, driverFlags|FineGrained, func(size int) (*memory, error) {
+		return c.core.newCopy(size, options, bytesOf(data))
 	})
 	return wrapBuffer[T]("create buffer", o, err)
 }
 
-// lazyCopySize is the most that a discrete device's driver is left to copy at creation. It copies such
-// data twice, first to host memory of its own, which beats a transfer only when there is little.
-const lazyCopySize = 64 << 10
-
-func (c *core) newCopy(data []byte, options MemOption) (*memory, error) {
+// newCopy returns a buffer that holds data, if there is any.
+func (c *core) newCopy(size int, options MemOption, data []byte) (*memory, error) {
 	defer c.traceUpload("write buffer", len(data))()
 	switch {
 	case options&SharedVirtual != 0:
-		return c.newSharedMemory(len(data), options, data)
-	case len(data) <= lazyCopySize || !c.uploadsByTransfer(options):
-		return c.newBufferMemory(len(data), options, data)
+		return c.newSharedMemory(size, options, data)
+	case len(data) == 0 || !c.uploadsByTransfer(options):
+		return c.newBufferMemory(size, options, data)
 	}
-	m, err := c.newBufferMemory(len(data), options, nil)
+	m, err := c.newBufferMemory(size, options, nil)
 	if err != nil {
 		return nil, err
 	}
-	size := box.Size{len(data), 1, 1}
-	all := region{mem: m, size: size, pitch: size.Tight(), unit: 1}
-	return m, all.upload(data, size.Tight())
+	row := box.Size{size, 1, 1}
+	all := region{mem: m, size: row, pitch: row.Tight(), unit: 1}
+	return m, all.upload(data, row.Tight())
 }
 
 // upload gives new memory its contents, or closes it.
@@ -92,7 +86,8 @@ func (c *core) traceUpload(name string, bytes int) (done func()) {
 }
 
 // uploadsByTransfer reports whether new memory gets its contents from a transfer instead of at creation.
-// A CPU's transfers would wait for the kernels that occupy its cores.
+// A discrete device's driver would keep a copy on the host, and upload that in the middle of the first
+// launch. A CPU's transfers would wait for the kernels that occupy its cores.
 func (c *core) uploadsByTransfer(options MemOption) bool {
 	return c.devices[0].isDiscrete() && options&Pinned == 0 && options.checkHost(false, true) == nil
 }

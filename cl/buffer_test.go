@@ -41,8 +41,8 @@ func TestMakingAndClosingWaitForNoQueue(t *testing.T) {
 		must(used.Fill(c.Queue(), 1))
 		within(t, "making buffers", func() {
 			zeros[byte](t, c, 100)
-			cltest.Buffer(t, c, data[:100])
 			if !isDisguised() { // its transfers need the cores that the kernel has
+				cltest.Buffer(t, c, data[:100])
 				zeros[byte](t, c, 8<<20)
 				cltest.Buffer(t, c, data)
 			}

@@ -2,6 +2,7 @@ package cl
 
 import (
 	"bytes"
+	"context"
 	"fmt"
 
 	"github.com/gocl/gocl/cl/raw"
@@ -56,9 +57,8 @@ func (q *Queue) copy(dst *object, dstKind objectKind, src *object, srcKind objec
 		conflict, isArray := d.conflicts(&s), orZero(d.image).kind == Image1DArray || orZero(s.image).kind == Image1DArray
 		switch {
 		case isArray && d.mem.core.quirks.No1DArrayCopies && (conflict || dstKind != srcKind):
-			host := make([]byte, c.bytes)
-			c.pin(host)
-			c.run = sequence([]step{s.transferStep(toHost, host, s.size.Tight()), d.transferStep(toDevice, host, d.size.Tight())})
+			device := q.rec.device
+			c.host = func() error { return copyThroughHost(d, s, device) }
 		case conflict:
 			var temp region
 			temp, err = c.temporary(d.mem.core, d.size, nil)
@@ -70,9 +70,19 @@ func (q *Queue) copy(dst *object, dstKind objectKind, src *object, srcKind objec
 	})
 }
 
+func copyThroughHost(dst, src region, d *Device) error {
+	host := make([]byte, src.size.Bytes())
+	read := transfer{region: src, dir: toHost, host: host, hostPitch: src.size.Tight()}
+	if err := read.copy(context.Background(), d); err != nil {
+		return err
+	}
+	write := transfer{region: dst, dir: toDevice, host: host, hostPitch: dst.size.Tight()}
+	return write.copy(context.Background(), d)
+}
+
 // temporary gives the command a buffer of its own, with the given contents or none.
 func (c *command) temporary(core *core, size box.Size, data []byte) (region, error) {
-	m, err := core.newBufferMemory(size.Bytes(), 0, data)
+	m, err := core.newCopy(size.Bytes(), 0, data)
 	if err != nil {
 		return region{}, err
 	}

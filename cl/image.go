@@ -79,7 +79,7 @@ func makeImage[T any](c *Context, l *imageLayout, options MemOption, parent *mem
 
 func (c *core) newImageMemory(l *imageLayout, options MemOption, data []byte, pitch box.Pitch) (*memory, error) {
 	size := l.bytes()
-	byTransfer, atCreation := data != nil && size.Bytes() > lazyCopySize && c.uploadsByTransfer(options), data
+	byTransfer, atCreation := data != nil && c.uploadsByTransfer(options), data
 	if byTransfer {
 		atCreation = nil
 	}

@@ -49,14 +49,52 @@ func (j *job) fromRecipe() (*program, error) {
 	handle, err := j.buildRecipe()
 	if failed, ok := errors.AsType[*BuildError](err); ok &&
 		slices.ContainsFunc(failed.Logs, func(l BuildLog) bool { return quirks.ArgInfoBrokeBuild(l.Text) }) {
-		j.plain = true
-		j.releaseObjects()
-		handle, err = j.buildRecipe()
+		return j.withoutArgInfo()
 	}
 	if err != nil {
 		return nil, err
 	}
 	return j.describe(handle)
+}
+
+// withoutArgInfo builds a program that has a kernel with no parameters, on a driver that cannot give
+// argument info for such a program. The signatures come from a twin, in which macros give those kernels
+// a parameter.
+func (j *job) withoutArgInfo() (*program, error) {
+	j.plain = true
+	j.releaseObjects()
+	handle, err := j.buildRecipe()
+	if err != nil {
+		return nil, err
+	}
+	p, err := j.describe(handle)
+	if err != nil {
+		return nil, err
+	}
+	twin := &job{core: j.core, op: j.op, devices: j.devices, recipe: j.recipe, units: j.units}
+	defer twin.releaseObjects()
+	twin.recipe.Sources = slices.Clone(j.recipe.Sources)
+	for _, k := range p.kernels {
+		for i := 0; i < len(twin.recipe.Sources) && len(k.Params) == 0; i++ {
+			s := &twin.recipe.Sources[i]
+			s.Text = fmt.Sprintf("#define %s(none) %[1]s(int gocl_unused)\n%s", k.Name, s.Text)
+		}
+	}
+	if handle, err = twin.buildRecipe(); err != nil {
+		return p, nil // such a kernel is called too, so the program has to do without signatures
+	}
+	defer raw.ReleaseProgram(handle)
+	kernels, err := twin.signatures(handle)
+	if err != nil {
+		p.close()
+		return nil, err
+	}
+	for i, k := range kernels[:min(len(kernels), len(p.kernels))] {
+		if own := &p.kernels[i]; own.Name == k.Name && len(own.Params) > 0 {
+			*own = k
+		}
+	}
+	return p, nil
 }
 
 // describe makes the record of a program that has been built, with its kernels' signatures.

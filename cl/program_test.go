@@ -98,7 +98,8 @@ func TestCompileErrors(t *testing.T) {
 		if kernels := must(p.Kernels()); len(kernels) != 6 || kernels[1].Name() != "copy" {
 			t.Errorf("got %v", kernels)
 		}
-		if got := fmt.Sprint(p.Logs()[0].Diagnostics); !strings.Contains(got, "source:1:2: warning: careful") {
+		// Some drivers keep warnings to themselves.
+		if got := fmt.Sprint(p.Logs()[0].Diagnostics); strings.Contains(got, "source:1:2: warning: careful") != strings.Contains(p.Logs()[0].Text, "careful") {
 			t.Errorf("got %s in %s", got, p.Logs()[0].Text)
 		}
 		fails(t, errOf(closing(t, must(c.Build(t.Context(), ""))).Kernel("k")), "no kernels")

@@ -15,15 +15,15 @@ import (
 // makes all the driver calls, on one queue: calls from several threads take turns, and slow each other.
 // The bus idles a little between blocks, so those are large; the cores share a block in pieces, so the
 // first one is soon full.
-var (
+const (
 	stagingSize = 4 << 20
-	// pinningPays is the size of a transfer that gains more from blocks than it takes to pin them.
+	// pinningPays is the size of a transfer for which it is worth waiting until blocks are pinned.
 	pinningPays = 64 << 20
-	ringBlocks  = 5
-	minBlock    = 512 << 10
-	pieceSize   = 256 << 10
-	maxStagers  = 8
-	minBlocks   = 8
+	ringBlocks  = 7
+	// A transfer is cut into at least minParts parts, each of which fills a block or some of one.
+	minParts   = 4
+	pieceSize  = 128 << 10
+	maxStagers = 8
 )
 
 func (t *transfer) wantsStaging(d *Device) bool {
@@ -59,7 +59,7 @@ type ring struct {
 // staged does the transfer through the blocks.
 func (t *transfer) staged(ctx context.Context, q raw.CommandQueue, blocks []*slot) error {
 	bytes := t.size.Bytes()
-	split := t.size.Split(min(max(bytes/minBlocks&^4095, minBlock), blockSize), t.unit)
+	split := t.size.Split(min((bytes/minParts+4095)&^4095, blockSize), t.unit)
 	r := &ring{
 		transfer: t, q: q, parts: newParts(ctx, split),
 		// A piece of a box with long rows is more than half of pieceSize, but for the last of a row or plane.
