@@ -126,6 +126,10 @@ func TestPropertiesAgreeWithTheDriver(t *testing.T) {
 				t.Errorf("%s: typed %v, listed %v, want %s", name, c.typed, listed[name], want)
 			}
 		}
+		if names, _ := listed["CL_DEVICE_PARTITION_PROPERTIES"].([]string); slices.Contains(names, "CL_DEVICE_PARTITION_EQUALLY") !=
+			slices.Contains(info.PartitionProperties, raw.DEVICE_PARTITION_EQUALLY) {
+			t.Errorf("the partition properties %v are listed as %v", info.PartitionProperties, names)
+		}
 		if names, _ := listed["CL_DEVICE_SINGLE_FP_CONFIG"].([]string); !slices.Contains(names, "CL_FP_INF_NAN") {
 			t.Errorf("the bit field is listed as %v", names)
 		}

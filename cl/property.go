@@ -2,10 +2,12 @@ package cl
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/binary"
 	"encoding/hex"
 	"reflect"
 	"slices"
+	"strconv"
 	"strings"
 	"sync"
 
@@ -19,7 +21,8 @@ import (
 type Property struct {
 	Name string // as in C: "CL_DEVICE_MAX_COMPUTE_UNITS"
 	// Value has the type of the field in [DeviceInfo] or [PlatformInfo], except that an enumeration
-	// is a string, a bit field is a []string of its names, and a UUID or other bytes are hexadecimal text.
+	// is a string, a bit field or a list of partition properties is a []string of names,
+	// and a UUID or other bytes are hexadecimal text.
 	Value any
 }
 
@@ -87,6 +90,24 @@ var vendorTypes = map[uint32]reflect.Type{
 	raw.DEVICE_GPU_OVERLAP_NV:         reflect.TypeFor[bool](),
 	raw.DEVICE_KERNEL_EXEC_TIMEOUT_NV: reflect.TypeFor[bool](),
 	raw.DEVICE_INTEGRATED_MEMORY_NV:   reflect.TypeFor[bool](),
+
+	raw.DEVICE_COMMAND_BUFFER_CAPABILITIES_KHR:              reflect.TypeFor[raw.DeviceCommandBufferCapabilitiesKHR](),
+	raw.DEVICE_COMMAND_BUFFER_REQUIRED_QUEUE_PROPERTIES_KHR: reflect.TypeFor[raw.CommandQueueProperties](),
+	raw.DEVICE_HOST_MEM_CAPABILITIES_INTEL:                  reflect.TypeFor[raw.DeviceUnifiedSharedMemoryCapabilitiesINTEL](),
+	raw.DEVICE_DEVICE_MEM_CAPABILITIES_INTEL:                reflect.TypeFor[raw.DeviceUnifiedSharedMemoryCapabilitiesINTEL](),
+	raw.DEVICE_SINGLE_DEVICE_SHARED_MEM_CAPABILITIES_INTEL:  reflect.TypeFor[raw.DeviceUnifiedSharedMemoryCapabilitiesINTEL](),
+	raw.DEVICE_CROSS_DEVICE_SHARED_MEM_CAPABILITIES_INTEL:   reflect.TypeFor[raw.DeviceUnifiedSharedMemoryCapabilitiesINTEL](),
+	raw.DEVICE_SHARED_SYSTEM_MEM_CAPABILITIES_INTEL:         reflect.TypeFor[raw.DeviceUnifiedSharedMemoryCapabilitiesINTEL](),
+	raw.DEVICE_HALF_FP_ATOMIC_CAPABILITIES_EXT:              reflect.TypeFor[raw.DeviceFPAtomicCapabilitiesEXT](),
+	raw.DEVICE_SINGLE_FP_ATOMIC_CAPABILITIES_EXT:            reflect.TypeFor[raw.DeviceFPAtomicCapabilitiesEXT](),
+	raw.DEVICE_DOUBLE_FP_ATOMIC_CAPABILITIES_EXT:            reflect.TypeFor[raw.DeviceFPAtomicCapabilitiesEXT](),
+}
+
+var partitionNames = map[raw.DevicePartitionProperty]string{
+	raw.DEVICE_PARTITION_EQUALLY:            "CL_DEVICE_PARTITION_EQUALLY",
+	raw.DEVICE_PARTITION_BY_COUNTS:          "CL_DEVICE_PARTITION_BY_COUNTS",
+	raw.DEVICE_PARTITION_BY_AFFINITY_DOMAIN: "CL_DEVICE_PARTITION_BY_AFFINITY_DOMAIN",
+	raw.DEVICE_PARTITION_BY_NAMES_INTEL:     "CL_DEVICE_PARTITION_BY_NAMES_INTEL",
 }
 
 func (in inquiry) list(fields map[uint32][]reflect.StructField) []Property {
@@ -113,6 +134,13 @@ func (in inquiry) list(fields map[uint32][]reflect.StructField) []Property {
 }
 
 func listed(v reflect.Value) any {
+	if partition, ok := v.Interface().([]raw.DevicePartitionProperty); ok {
+		names := make([]string, len(partition))
+		for i, p := range partition {
+			names[i] = cmp.Or(partitionNames[p], strconv.Itoa(int(p)))
+		}
+		return names
+	}
 	group, named := registry.Groups[v.Type().Name()]
 	switch {
 	case named && group.Bits:
