@@ -1,6 +1,10 @@
 package cl
 
-import "github.com/gocl/gocl/cl/raw"
+import (
+	"fmt"
+
+	"github.com/gocl/gocl/cl/raw"
+)
 
 // AnyMemory is a *[Buffer] or an *[Image] of any element type.
 type AnyMemory interface {
@@ -22,6 +26,8 @@ type Guard interface {
 // SetGuard makes every later launch, transfer, copy, fill and mapping of m's memory ask g first, through
 // any view of it. A nil g ends that. The memory keeps g, which must not refer to m or its context:
 // they would never be collected.
+//
+// A view of guarded memory has no handle, so a kernel takes it only if it starts where the buffer does.
 func SetGuard(m AnyMemory, g Guard) error {
 	o := objectOf(m)
 	switch {
@@ -44,6 +50,9 @@ func GuardOf(m AnyMemory) Guard {
 	}
 	return nil
 }
+
+// NVIDIA's driver crashes when it is asked for a sub-buffer of an OpenGL buffer.
+var errGuardedView = fmt.Errorf("%w: the buffer belongs to another API, so pass the view's Base and Offset", ErrUnsupported)
 
 func objectOf(m AnyMemory) *object {
 	if m == nil {

@@ -36,6 +36,7 @@ func TestGuardRefusesEveryCommand(t *testing.T) {
 		}
 
 		guard.err = nil
+		fails(t, q.Launch(k, cl.Range(2), must(b.Slice(2, 4)), 1), cl.ErrUnsupported, "Base and Offset")
 		check(t, q.Launch(k, cl.Range(4), b, 1))
 		guard.err = errors.New("not again")
 		check(t, cl.SetGuard(b, nil))

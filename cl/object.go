@@ -151,6 +151,9 @@ func (o *object) makeSubBuffer() (*memory, error) {
 		return sub, nil
 	}
 	m, offset, align := o.mem, o.part.At[0], 1
+	if m.guard.Load() != nil {
+		return nil, errGuardedView
+	}
 	for _, d := range m.core.devices {
 		align = max(align, d.info.MemBaseAddrAlign/8)
 	}

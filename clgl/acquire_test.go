@@ -61,12 +61,24 @@ func TestViewsOfALargeBuffer(t *testing.T) {
 		view := must(b.Slice(at, at+2))
 		for range 2 {
 			check(r, r.acquire(func() error {
-				return errors.Join(r.q.Launch(k, cl.Range(2), view, 5), b.Read(r.Context(), r.q, got))
+				fails(r, r.q.Launch(k, cl.Range(2), view, 5), cl.ErrUnsupported, "Base and Offset")
+				return errors.Join(r.q.Launch(k, cl.Range(2).Offset(view.Offset()), view.Base(), 5), b.Read(r.Context(), r.q, got))
 			}, b))
 			want[at], want[at+1] = want[at]+5, want[at+1]+5
 			testenv.Equal(r, got, want)
 			testenv.Equal(r, r.bufferData(name, n), want)
 		}
+	})
+}
+
+func TestImageOverABuffer(t *testing.T) {
+	each(t, func(r *rig) {
+		name := r.newBuffer(count(64, 0))
+		b := must(clgl.Buffer[int32](r.c, name))
+		m := must(cl.ImageOver(b, cl.ImageFormat{Order: cl.OrderRGBA, Type: cl.ChannelInt32}))
+		fails(r, m.Write(r.Context(), r.q, count(64, 3)), clgl.ErrNotAcquired)
+		check(r, r.acquire(func() error { return m.Write(r.Context(), r.q, count(64, 3)) }, b))
+		testenv.Equal(r, r.bufferData(name, 64), count(64, 3))
 	})
 }
 
@@ -204,6 +216,7 @@ func TestDeadlineLeavesTheObjectsUsable(t *testing.T) {
 
 func TestClosingInsideAcquire(t *testing.T) {
 	each(t, func(r *rig) {
+		k := r.kernel("plus")
 		for _, closer := range []func(c counter) error{
 			func(c counter) error { return c.b.Close() },
 			func(c counter) error { return c.q.Close() },
@@ -214,8 +227,7 @@ func TestClosingInsideAcquire(t *testing.T) {
 				fails(r, err, cl.ErrClosed)
 			}
 			c.startsAt(0)
-			again := r.open(clgl.Auto)
-			again.launch(again.kernel("plus"), cl.Range(9), must(clgl.Buffer[int32](again.c, c.name)), 1)
+			r.launch(k, cl.Range(9), must(clgl.Buffer[int32](r.c, c.name)), 1)
 			c.startsAt(1)
 		}
 	})

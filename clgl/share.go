@@ -83,10 +83,11 @@ func createShared(c *cl.Context, r gl.Ref, access cl.MemOption) (raw.Mem, error)
 	}
 }
 
-// A loan is the shared objects of one Acquire. It has references of its own to them and to the queue,
-// so it can give them back whatever has been closed meanwhile.
+// A loan is the shared objects of one Acquire. It has references of its own to them, the queue and the
+// context, so it can give them back whatever has been closed meanwhile.
 type loan struct {
 	q       *cl.Queue
+	context raw.Context
 	queue   raw.CommandQueue
 	objects []*object
 	handles []raw.Mem
@@ -122,7 +123,14 @@ func borrow(q *cl.Queue, items []item) (*loan, error) {
 
 // take may overtake commands that cl still holds. That is harmless: none of them uses these objects.
 func (l *loan) take(handles []raw.Mem) error {
-	queue := l.q.Raw()
+	context, queue := l.q.Context().Raw(), l.q.Raw()
+	if context == 0 || queue == 0 {
+		return fmt.Errorf("the queue is %w", cl.ErrClosed)
+	}
+	if err := raw.RetainContext(context); err != nil {
+		return err
+	}
+	l.context = context
 	if err := raw.RetainCommandQueue(queue); err != nil {
 		return err
 	}
@@ -171,5 +179,8 @@ func (l *loan) free() {
 	}
 	if l.queue != 0 {
 		_ = raw.ReleaseCommandQueue(l.queue)
+	}
+	if l.context != 0 {
+		_ = raw.ReleaseContext(l.context)
 	}
 }

@@ -116,17 +116,18 @@ func (b *bench) byHand() report.Trial {
 
 func (b *bench) inC() report.Trial {
 	dir := report.Must(os.MkdirTemp("", "gocl-peer-"))
-	defer os.RemoveAll(dir)
+	defer func() { report.Check(os.RemoveAll(dir)) }()
 	file, library := filepath.Join(dir, "frame.c"), filepath.Join(dir, "frame.so")
 	report.Check(os.WriteFile(file, peerSource, 0o600))
-	if out, err := exec.Command("cc", "-O2", "-shared", "-fPIC", "-o", library, file, "-l:libOpenCL.so.1", "-l:libGL.so.1").CombinedOutput(); err != nil {
+	if out, err := exec.Command("cc", "-O2", "-shared", "-fPIC", "-o", library, file, "-l:libOpenCL.so.1").CombinedOutput(); err != nil {
 		log.Fatalf("cc: %v\n%s", err, out)
 	}
 	frames := &ffi.Proc{Name: "frames", Resolve: report.Must(ffi.Open("frames", library)).Symbol}
+	glFinish := report.Must(report.Must(ffi.Open("glFinish", "libGL.so.1")).Symbol("glFinish"))
 	queue, kernel, image := b.c.Queue().Raw(), b.paint.Raw(), report.Must(b.image.Raw())
 	return func(n int) time.Duration {
 		start := time.Now()
-		code := report.Must(frames.Call9(uintptr(queue), uintptr(kernel), uintptr(image), width, height, uintptr(b.frame+1), uintptr(b.frame+n), 0, 0))
+		code := report.Must(frames.Call9(uintptr(queue), uintptr(kernel), uintptr(image), width, height, uintptr(b.frame+1), uintptr(b.frame+n), glFinish, 0))
 		if b.frame += n; int32(code) != 0 {
 			report.Check(raw.Code(code))
 		}

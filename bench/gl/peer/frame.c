@@ -12,10 +12,10 @@ int clEnqueueNDRangeKernel(handle queue, handle kernel, uint32_t dimensions, con
 int clEnqueueAcquireGLObjects(handle queue, uint32_t n, const handle *objects, uint32_t waits, const handle *list, handle *event);
 int clEnqueueReleaseGLObjects(handle queue, uint32_t n, const handle *objects, uint32_t waits, const handle *list, handle *event);
 int clFinish(handle queue);
-void glFinish(void);
 
 // frames draws the frames first to last, and returns 0 or an OpenCL code.
-int frames(handle queue, handle kernel, handle image, size_t width, size_t height, int first, int last) {
+int frames(handle queue, handle kernel, handle image, size_t width, size_t height, int first, int last,
+           void glFinish(void)) {
     size_t range[] = {width, height};
     int code = clSetKernelArg(kernel, 0, sizeof image, &image);
     for (int frame = first; frame <= last && !code; frame++) {
