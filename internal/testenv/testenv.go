@@ -122,3 +122,6 @@ func Fails(t Fataler, err error, wanted ...any) {
 
 // Err returns the error of a call that has a result too.
 func Err[T any](_ T, err error) error { return err }
+
+// IsChild reports whether this process was started by InChild.
+func IsChild() bool { return os.Getenv(childVariable) != "" }

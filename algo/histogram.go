@@ -1,0 +1,79 @@
+package algo
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"math/big"
+
+	"github.com/gocl/gocl/cl"
+)
+
+// Histogram divides the range from lo to hi, both included, into a bin for each element of counts, and
+// sets each to the number of src's elements in its bin. Elements outside the range, and NaNs, are not
+// counted.
+//
+// An integer x is in bin (x-lo)·bins/(hi-lo+1), exactly. A float is in bin (x-lo)·bins/(hi-lo), computed
+// in its own precision, and hi is in the last.
+func Histogram[T Number](ctx context.Context, q *cl.Queue, counts *cl.Buffer[uint32], src *cl.Buffer[T], lo, hi T) error {
+	bins, from, element := spanOf("counts", counts), spanOf("src", src), numberOf[T]().wrapping()
+	return run(ctx, q, "histogram", []span{bins, from}, func(j *job) {
+		j.apart(bins, from)
+		scale, err := binScale(bins.n, lo, hi)
+		j.fail(err)
+		p := j.program(recipe{file: "histogram.cl", shape: j.shape(streamTuning, element.size), doubles: element.isDouble(),
+			macros: defines(element.macros(), []string{"T", element.name(), "FROM_BITS(word)", element.fromBits("word")})})
+		parts := j.split(p.shape, from.n)
+		args := []any{from, from.n, parts.chunk, bins, bins.n, bitsOf(lo), bitsOf(hi), scale[0], scale[1], scale[2]}
+		j.clear(p, bins, bins.n)
+		if copies := j.binCopies(bins.n + 1); copies > 0 {
+			j.launch(p, "few", parts.groups, append(args, copies, cl.Local[uint32](copies*(bins.n+1)))...)
+		} else {
+			j.launch(p, "many", parts.groups, args...)
+		}
+	})
+}
+
+// binCopies returns how many copies of each bin a work-group keeps in local memory, which may be none.
+func (d *device) binCopies(bins int) int {
+	const reserve, comfortable = 256, 16 << 10
+	copies := 32
+	if d.chunks {
+		copies = 4
+	}
+	for copies > 1 && 4*copies*bins > comfortable {
+		copies /= 2
+	}
+	if 4*copies*bins > d.localMemory-reserve {
+		return 0
+	}
+	return copies
+}
+
+// binScale returns the kernel's whole, fraction and fine.
+func binScale[T Number](bins int, lo, hi T) (scale [3]uint64, err error) {
+	n := numberOf[T]()
+	switch {
+	case bins == 0:
+		return scale, errors.New("counts is empty")
+	case n.float:
+		perHalf := T(float64(bins) / float64(hi/2-lo/2))
+		if !(perHalf > 0) || math.IsInf(float64(perHalf), 0) {
+			return scale, fmt.Errorf("the range from %v to %v cannot be divided into %d bins", lo, hi, bins)
+		}
+		return [3]uint64{1: bitsOf(perHalf)}, nil
+	case lo > hi:
+		return scale, fmt.Errorf("the range from %v to %v is empty", lo, hi)
+	}
+	// The quotient gets twice as many bits after the point as an element has, and is rounded up.
+	width := new(big.Int).SetUint64(bitsOf(hi) - bitsOf(lo))
+	quotient := new(big.Int).Lsh(big.NewInt(int64(bins)), uint(16*n.size))
+	quotient.Add(quotient, width).Quo(quotient, width.Add(width, big.NewInt(1)))
+	quotient.Lsh(quotient, uint(128-16*n.size))
+	for i := range scale {
+		word := new(big.Int).Rsh(quotient, uint(128-64*i))
+		scale[i] = word.And(word, new(big.Int).SetUint64(math.MaxUint64)).Uint64()
+	}
+	return scale, nil
+}

@@ -1,0 +1,76 @@
+// The kernels of fold.cl for a CPU. They fold in blocks, so that a long float sum does not add small
+// values to a large one all the way.
+#define BLOCK 4096
+#define WIDTH 16 // independent accumulators, which the compiler makes a vector of
+#define DECLARE_WORK const int work = 0
+
+INLINE ACC fold_partials(global const void *partials, uint n, ACC total, int work) {
+	for (uint i = 0; i < n; i++) total = COMBINE(total, ((global const ACC *)partials)[i]);
+	return total;
+}
+
+KERNEL totals(FOLD_PARAMS EACH_CONSTANT(CONSTANT_PARAM)) {
+	FOLD_OPEN;
+	const size_t end = min(n, (GROUP + 1) * chunk);
+	ACC total = identity;
+	for (size_t i = GROUP * chunk; i < end;) {
+		const size_t stop = min(end, i + BLOCK);
+		ACC block = identity;
+#if COMMUTATIVE
+		ACC lanes[WIDTH];
+		UNROLL for (uint l = 0; l < WIDTH; l++) lanes[l] = identity;
+		for (; i + WIDTH <= stop; i += WIDTH) {
+			UNROLL for (uint l = 0; l < WIDTH; l++) lanes[l] = COMBINE(lanes[l], LIFT(x[i + l], y[i + l], i + l));
+		}
+		UNROLL for (uint l = 0; l < WIDTH; l++) block = COMBINE(block, lanes[l]);
+#endif
+		for (; i < stop; i++) block = COMBINE(block, LIFT(x[i], y[i], i));
+		total = COMBINE(total, block);
+	}
+	((global ACC *)partials)[GROUP] = total;
+}
+
+#if SCAN
+KERNEL scan(FOLD_PARAMS, SPAN(out), uint inclusive, global uint *count EACH_CONSTANT(CONSTANT_PARAM)) {
+	FOLD_OPEN;
+	OPEN(T, out);
+	const size_t end = min(n, (GROUP + 1) * chunk);
+	size_t i = GROUP * chunk;
+	ACC carry = fold_partials(partials, GROUP, identity, 0);
+#if FILTER
+	// Every element is stored, and kept by moving on, since a branch would be mispredicted. The place
+	// after the chunk's last output is another chunk's, so the stores end with that output.
+	size_t last = end;
+	while (last > i && !LIFT(x[last - 1], 0, last - 1)) last--;
+	for (; i < last; i++) {
+		const T element = x[i];
+		out[carry] = element;
+		carry += LIFT(element, 0, i);
+	}
+	if (end == n) *count = carry;
+#else
+	while (i < end) {
+		const size_t stop = min(end, i + BLOCK);
+		ACC run = identity;
+#if COMMUTATIVE
+		// A sum is scanned eight at a time, by adding a vector to itself shifted by one, two and four.
+		typedef PASTE(T, 8) vector;
+		for (; i + 8 <= stop; i += 8) {
+			vector v = vload8(0, x + i);
+			v += (vector)(0, v.s0, v.s12, v.s3456);
+			v += (vector)(0, 0, v.s01, v.s2345);
+			v += (vector)(0, 0, 0, 0, v.s0123);
+			vstore8(carry + (run + (inclusive ? v : (vector)(0, v.s0, v.s12, v.s3456))), 0, out + i);
+			run += v.s7;
+		}
+#endif
+		for (; i < stop; i++) {
+			const ACC next = COMBINE(run, x[i]);
+			out[i] = COMBINE(carry, inclusive ? next : run);
+			run = next;
+		}
+		carry = COMBINE(carry, run);
+	}
+#endif
+}
+#endif

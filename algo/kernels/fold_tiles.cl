@@ -1,0 +1,165 @@
+// The kernels of fold.cl for a GPU. A tile is ROWS rows, each with a quad for every work-item, so
+// neighbouring work-items touch neighbouring memory. A chunk is a whole number of tiles.
+#include "group.cl"
+
+#define TILE (ROWS * THREADS * 4)
+#define QUAD_AT(tile, row) ((tile) + ((row) * THREADS + ITEM) * 4)
+// A gap after every 32 elements keeps the work-items of a warp on different banks of local memory.
+#define SKEWED(i) ((i) + (i) / 32)
+#define DECLARE_WORK local ACC work[GROUP_WORK + SKEWED(ROWS * THREADS)]
+
+INLINE void load_tile(T quads[ROWS][4], global const T *p, uint tile, uint n) {
+	if (IS_ALIGNED(p) && tile + TILE <= n) { // with nothing between them, the loads overlap
+		UNROLL for (uint r = 0; r < ROWS; r++) {
+			const PASTE(T, 4) v = *(global const PASTE(T, 4) *)(p + QUAD_AT(tile, r));
+			quads[r][0] = v.x, quads[r][1] = v.y, quads[r][2] = v.z, quads[r][3] = v.w;
+		}
+	} else {
+		UNROLL for (uint r = 0; r < ROWS; r++) {
+			UNROLL for (uint e = 0; e < 4; e++) quads[r][e] = QUAD_AT(tile, r) + e < n ? p[QUAD_AT(tile, r) + e] : 0;
+		}
+	}
+}
+
+#define LIFTED(r, e) (QUAD_AT(tile, r) + (e) < n ? LIFT(xs[r][e], ys[r][e], QUAD_AT(tile, r) + (e)) : identity)
+
+// Loads a tile into xs, and folds each of the work-item's quads into rows.
+#define FOLD_QUADS \
+	T xs[ROWS][4], ys[ROWS][4]; \
+	ACC rows[ROWS]; \
+	load_tile(xs, x, tile, n); \
+	if (DOT) load_tile(ys, y, tile, n); \
+	UNROLL for (uint r = 0; r < ROWS; r++) { \
+		rows[r] = LIFTED(r, 0); \
+		UNROLL for (uint e = 1; e < 4; e++) rows[r] = COMBINE(rows[r], LIFTED(r, e)); \
+	}
+
+// Replaces each quad's value with that of all the tile's quads before it, and returns the tile's total.
+INLINE ACC scan_rows(ACC rows[ROWS], ACC identity, local ACC *work) {
+	local ACC *quads = work + GROUP_WORK;
+	UNROLL for (uint r = 0; r < ROWS; r++) quads[SKEWED(r * THREADS + ITEM)] = rows[r];
+	BARRIER;
+	ACC own = identity, total;
+	UNROLL for (uint r = 0; r < ROWS; r++) {
+		rows[r] = own;
+		own = COMBINE(own, quads[SKEWED(ITEM * ROWS + r)]);
+	}
+	const ACC before = group_scan(own, identity, work, &total);
+	UNROLL for (uint r = 0; r < ROWS; r++) quads[SKEWED(ITEM * ROWS + r)] = COMBINE(before, rows[r]);
+	BARRIER;
+	UNROLL for (uint r = 0; r < ROWS; r++) rows[r] = quads[SKEWED(r * THREADS + ITEM)];
+	return total;
+}
+
+INLINE ACC fold_partials(global const void *partials, uint n, ACC identity, local ACC *work) {
+	const uint each = (n + THREADS - 1) / THREADS;
+	ACC own = identity, total;
+	for (uint i = ITEM * each; i < min(n, (ITEM + 1) * each); i++) own = COMBINE(own, ((global const ACC *)partials)[i]);
+	group_scan(own, identity, work, &total);
+	return total;
+}
+
+#if LOOKBACK
+// The state of a tile is a word for each 32 bits of an ACC. Each word has its own flag, so that no
+// order of memory accesses has to hold. The word before the first state counts the tickets.
+#define WORDS (sizeof(ACC) / 4)
+enum { NOT_YET, OWN_TOTAL, RUNNING_TOTAL };
+
+INLINE void publish(volatile global ulong *state, ulong flag, ulong value) {
+	UNROLL for (uint w = 0; w < WORDS; w++) state[w] = flag << 32 | (uint)(value >> 32 * w);
+}
+
+// Returns the sum of the earlier tiles. Each work-item reads one of them, as far back as the nearest
+// that knows its running total.
+INLINE ACC look_back(volatile global ulong *states, uint number, ACC total, local ACC *work, local uint *nearest) {
+	if (ITEM == 0) {
+		publish(states + number * WORDS, OWN_TOTAL, total);
+		*nearest = THREADS;
+	}
+	BARRIER;
+	ACC before = 0;
+	uint found = THREADS;
+	for (int first = (int)number - 1; found == THREADS; first -= THREADS) {
+		const int other = first - (int)ITEM;
+		ulong low = (ulong)RUNNING_TOTAL << 32, high = low;
+		if (other >= 0) do {
+			low = states[other * WORDS];
+			high = WORDS == 1 ? low : states[other * WORDS + 1];
+		} while (low >> 32 == NOT_YET || low >> 32 != high >> 32);
+		if (low >> 32 == RUNNING_TOTAL) atomic_min(nearest, ITEM);
+		BARRIER;
+		found = *nearest;
+		ACC sum;
+		group_scan(ITEM <= found ? (ACC)(high << 32 | (uint)low) : 0, 0, work, &sum);
+		before += sum;
+	}
+	if (ITEM == 0) publish(states + number * WORDS, RUNNING_TOTAL, (ACC)(before + total));
+	return before;
+}
+#else
+KERNEL totals(FOLD_PARAMS EACH_CONSTANT(CONSTANT_PARAM)) {
+	FOLD_OPEN;
+	DECLARE_WORK;
+	ACC total = identity;
+	for (uint tile = GROUP * chunk; tile < min(n, (GROUP + 1) * chunk); tile += TILE) {
+		FOLD_QUADS;
+#if COMMUTATIVE
+		UNROLL for (uint r = 1; r < ROWS; r++) rows[0] = COMBINE(rows[0], rows[r]);
+		total = COMBINE(total, rows[0]);
+#else
+		const ACC of_tile = scan_rows(rows, identity, work);
+		total = COMBINE(total, of_tile);
+#endif
+	}
+#if COMMUTATIVE
+	group_scan(total, identity, work, &total);
+#endif
+	if (ITEM == 0) ((global ACC *)partials)[GROUP] = total;
+}
+#endif
+
+#if SCAN
+KERNEL scan(FOLD_PARAMS, SPAN(out), uint inclusive, global uint *count EACH_CONSTANT(CONSTANT_PARAM)) {
+	FOLD_OPEN;
+	OPEN(T, out);
+	DECLARE_WORK;
+#if FILTER
+	local T kept[TILE];
+#endif
+#if LOOKBACK
+	local uint shared[2];
+	const uint tile = take_ticket(partials, shared) * TILE;
+	{
+#else
+	ACC carry = fold_partials(partials, GROUP, identity, work);
+	for (uint tile = GROUP * chunk; tile < min(n, (GROUP + 1) * chunk); tile += TILE) {
+#endif
+		FOLD_QUADS;
+		const ACC total = scan_rows(rows, identity, work);
+#if FILTER
+		UNROLL for (uint r = 0; r < ROWS; r++) {
+			UNROLL for (uint e = 0; e < 4; e++) if (LIFTED(r, e)) kept[rows[r]++] = xs[r][e];
+		}
+		BARRIER;
+#endif
+#if LOOKBACK
+		ACC carry = look_back((global ulong *)partials + 1, tile / TILE, total, work, shared + 1);
+#endif
+#if FILTER
+		for (uint i = ITEM; i < total; i += THREADS) out[carry + i] = kept[i];
+		if (ITEM == 0 && tile + TILE >= n) *count = carry + total;
+#else
+		UNROLL for (uint r = 0; r < ROWS; r++) {
+			ACC run = rows[r];
+			UNROLL for (uint e = 0; e < 4; e++) {
+				const ACC next = COMBINE(run, LIFTED(r, e));
+				xs[r][e] = COMBINE(carry, inclusive ? next : run);
+				run = next;
+			}
+			STORE_QUAD(T, xs[r], out, QUAD_AT(tile, r), n);
+		}
+#endif
+		carry = COMBINE(carry, total);
+	}
+}
+#endif

@@ -1,0 +1,53 @@
+// The kernels of sort.cl for a CPU. counts has a row for each digit, and a column for each chunk.
+
+KERNEL count(PASS_PARAMS) {
+	OPEN(const T, keys);
+	// Equal neighbours go to different counters, or each would wait for the one before.
+	uint seen[4][DIGITS] = {{0}};
+	const size_t end = min(n, (GROUP + 1) * chunk);
+	size_t i = GROUP * chunk;
+	for (; i + 4 <= end; i += 4) {
+		UNROLL for (uint e = 0; e < 4; e++) seen[e][DIGIT(keys[i + e])]++;
+	}
+	for (; i < end; i++) seen[0][DIGIT(keys[i])]++;
+	for (uint d = 0; d < DIGITS; d++) counts[d * get_num_groups(0) + GROUP] = seen[0][d] + seen[1][d] + seen[2][d] + seen[3][d];
+}
+
+// Keys gather in a short line for each digit, and leave it together. Written one by one they would keep
+// 256 places in the cache, which evict each other when they lie a power of two apart.
+#define LINE 16
+
+KERNEL scatter(SCATTER_PARAMS) {
+	SCATTER_OPEN;
+	T key_lines[DIGITS][LINE];
+#if PAIRS
+	V value_lines[DIGITS][LINE];
+#define MOVE(to, d, slot) sorted_keys[to] = key_lines[d][slot], sorted_values[to] = value_lines[d][slot]
+#else
+#define MOVE(to, d, slot) sorted_keys[to] = key_lines[d][slot]
+#endif
+	uint start[DIGITS], next[DIGITS];
+	for (uint d = 0; d < DIGITS; d++) start[d] = next[d] = counts[d * get_num_groups(0) + GROUP];
+
+	const size_t end = min(n, (GROUP + 1) * chunk);
+	for (size_t i = GROUP * chunk; i < end; i++) {
+		const T key = keys[i];
+		const uint d = DIGIT(key), to = next[d]++, slot = to % LINE;
+		key_lines[d][slot] = key;
+#if PAIRS
+		value_lines[d][slot] = values[i];
+#endif
+		if (slot < LINE - 1) continue;
+		if (to - slot >= start[d]) {
+			vstore16(vload16(0, key_lines[d]), 0, sorted_keys + (to - slot));
+#if PAIRS
+			vstore16(vload16(0, value_lines[d]), 0, sorted_values + (to - slot));
+#endif
+		} else { // the line's start is another chunk's
+			for (uint at = start[d]; at <= to; at++) MOVE(at, d, at % LINE);
+		}
+	}
+	for (uint d = 0; d < DIGITS; d++) {
+		for (uint at = max(start[d], next[d] - next[d] % LINE); at < next[d]; at++) MOVE(at, d, at % LINE);
+	}
+}
