@@ -27,7 +27,8 @@ type Guard interface {
 // any view of it. A nil g ends that. The memory keeps g, which must not refer to m or its context:
 // they would never be collected.
 //
-// A view of guarded memory has no handle, so a kernel takes it only if it starts where the buffer does.
+// The driver makes no second object over guarded memory: [ImageOver] refuses it, and a kernel takes a
+// view of it only if that starts where the buffer does.
 func SetGuard(m AnyMemory, g Guard) error {
 	o := objectOf(m)
 	switch {
@@ -36,9 +37,9 @@ func SetGuard(m AnyMemory, g Guard) error {
 	case o.isClosed():
 		return fail("set guard", errClosed(o.kind.String()))
 	case g == nil:
-		o.storage().guard.Store(nil)
+		o.mem.guard.Store(nil)
 	default:
-		o.storage().guard.Store(&g)
+		o.mem.guard.Store(&g)
 	}
 	return nil
 }
@@ -46,25 +47,23 @@ func SetGuard(m AnyMemory, g Guard) error {
 // GuardOf returns the guard of m's memory, or nil.
 func GuardOf(m AnyMemory) Guard {
 	if o := objectOf(m); o != nil {
-		return *orZero(o.storage().guard.Load())
+		return *orZero(o.mem.guard.Load())
 	}
 	return nil
 }
 
-// NVIDIA's driver crashes when it is asked for a sub-buffer of an OpenGL buffer.
-var errGuardedView = fmt.Errorf("%w: the buffer belongs to another API, so pass the view's Base and Offset", ErrUnsupported)
+// checkAlias refuses a sub-buffer or an image over guarded memory. Over an OpenGL buffer, either crashes
+// NVIDIA's driver.
+func (m *memory) checkAlias(instead string) error {
+	if m.guard.Load() == nil {
+		return nil
+	}
+	return fmt.Errorf("%w: the buffer belongs to another API, so %s", ErrUnsupported, instead)
+}
 
 func objectOf(m AnyMemory) *object {
 	if m == nil {
 		return nil
 	}
 	return m.object()
-}
-
-// storage returns the memory that holds the object's bytes.
-func (o *object) storage() *memory {
-	if o.over != nil {
-		return o.over.mem
-	}
-	return o.mem
 }

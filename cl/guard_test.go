@@ -16,7 +16,6 @@ func TestGuardRefusesEveryCommand(t *testing.T) {
 	cltest.Run(t, func(t *testing.T, c *cl.Context) {
 		ctx, q, k := t.Context(), c.Queue(), basic(t, c, "plus")
 		b, other := cltest.Buffer(t, c, iota32(4)), zeros[int32](t, c, 4)
-		over := must(cl.ImageOver(b, cl.ImageFormat{Order: cl.OrderRGBA, Type: cl.ChannelInt32}))
 		guard := &fixedGuard{errors.New("not now")}
 		check(t, cl.SetGuard(b, guard))
 		for _, err := range []error{
@@ -27,7 +26,6 @@ func TestGuardRefusesEveryCommand(t *testing.T) {
 			errOf(must(cl.Cast[byte](b)).Fill(q, 1)),
 			errOf(other.CopyFrom(q, b)),
 			b.Map(ctx, q, cl.MapRead, func([]int32) error { return nil }),
-			must(over.Region(cl.Rect(1))).Write(ctx, q, make([]int32, 4)),
 		} {
 			fails(t, err, guard.err)
 		}
@@ -37,6 +35,7 @@ func TestGuardRefusesEveryCommand(t *testing.T) {
 
 		guard.err = nil
 		fails(t, q.Launch(k, cl.Range(2), must(b.Slice(2, 4)), 1), cl.ErrUnsupported, "Base and Offset")
+		fails(t, errOf(cl.ImageOver(b, cl.ImageFormat{Order: cl.OrderRGBA, Type: cl.ChannelInt32})), cl.ErrUnsupported)
 		check(t, q.Launch(k, cl.Range(4), b, 1))
 		guard.err = errors.New("not again")
 		check(t, cl.SetGuard(b, nil))

@@ -143,7 +143,7 @@ func ImageOver[T any](b *Buffer[T], format ImageFormat) (*Image[T], error) {
 	l := &imageLayout{kind: Image1DBuffer, format: format, size: box.Size{size / pixel, 1, 1}}
 	o, err := makeImage[T](buffer.c, l, options, buffer.mem, func() (*memory, error) {
 		over, err := buffer.handle(bufferObject)
-		if err != nil {
+		if err = firstError(buffer.mem.checkAlias("copy it to an image"), err); err != nil {
 			return nil, err
 		}
 		handle, err := l.create(buffer.mem.core, options.flags(), over, nil, box.Pitch{})

@@ -74,7 +74,7 @@ func (o *object) view(elem *ctype.Go, part box.Part) *object {
 	if root == nil {
 		root = o
 	}
-	return &object{kind: o.kind, c: o.c, mem: o.mem, root: root, elem: elem, part: part, image: o.image, over: o.over}
+	return &object{kind: o.kind, c: o.c, mem: o.mem, root: root, elem: elem, part: part, image: o.image}
 }
 
 func (o *object) isClosed() bool { return o == nil || o.closed.Load() || o.mem.isClosed() }
@@ -117,7 +117,7 @@ func (o *object) acquire(kind objectKind, core *core) error {
 	case o.closed.Load() || !o.mem.acquire():
 		return errClosed(kind.String())
 	}
-	if g := o.storage().guard.Load(); g != nil && core != nil {
+	if g := o.mem.guard.Load(); g != nil && core != nil {
 		if err := (*g).Check(); err != nil {
 			o.mem.release()
 			return err
@@ -151,8 +151,8 @@ func (o *object) makeSubBuffer() (*memory, error) {
 		return sub, nil
 	}
 	m, offset, align := o.mem, o.part.At[0], 1
-	if m.guard.Load() != nil {
-		return nil, errGuardedView
+	if err := m.checkAlias("pass the view's Base and Offset"); err != nil {
+		return nil, err
 	}
 	for _, d := range m.core.devices {
 		align = max(align, d.info.MemBaseAddrAlign/8)

@@ -71,14 +71,38 @@ func TestViewsOfALargeBuffer(t *testing.T) {
 	})
 }
 
-func TestImageOverABuffer(t *testing.T) {
+func TestEveryCommandOnABuffer(t *testing.T) {
 	each(t, func(r *rig) {
-		name := r.newBuffer(count(64, 0))
-		b := must(clgl.Buffer[int32](r.c, name))
-		m := must(cl.ImageOver(b, cl.ImageFormat{Order: cl.OrderRGBA, Type: cl.ChannelInt32}))
-		fails(r, m.Write(r.Context(), r.q, count(64, 3)), clgl.ErrNotAcquired)
-		check(r, r.acquire(func() error { return m.Write(r.Context(), r.q, count(64, 3)) }, b))
-		testenv.Equal(r, r.bufferData(name, 64), count(64, 3))
+		c, format := r.newCounter(), cl.ImageFormat{Order: cl.OrderRGBA, Type: cl.ChannelInt32}
+		first := must(c.b.Slice(0, 4))
+		pixel := must(cl.NewImage[int32](r.c.Context, cl.Image2D, cl.Rect(1, 1), format))
+		fails(r, errOf(cl.ImageOver(first, format)), cl.ErrUnsupported)
+		check(r, r.acquire(func() error {
+			return errors.Join(
+				errOf(pixel.CopyFromBuffer(r.q, first)),
+				errOf(must(c.b.Slice(1, 9)).CopyFrom(r.q, must(c.b.Slice(0, 8)))),
+				errOf(pixel.CopyToBuffer(r.q, must(c.b.Slice(5, 9)))),
+				errOf(c.b.Migrate(r.q, cl.ToDevice)),
+				c.b.Map(r.Context(), r.q, cl.MapReadWrite, func(v []int32) error { v[0] = v[4] + 40; return nil }),
+			)
+		}, c.b))
+		testenv.Equal(r, r.bufferData(c.name, 9), []int32{43, 0, 1, 2, 3, 0, 1, 2, 3})
+	})
+}
+
+func TestEveryCommandOnAnImage(t *testing.T) {
+	each(t, func(r *rig) {
+		p := r.newTexture(clgl.Texture2D, rgba8, 0, 2, 2)
+		m := must(r.wrap(p))
+		row := func(y int) *cl.Image[byte] { return must(m.Region(cl.Rect(2, 1).At(0, y))) }
+		check(r, r.acquire(func() error {
+			return errors.Join(
+				errOf(row(0).Fill(r.q, [4]float64{1, 0, 0, 1})),
+				errOf(row(1).CopyFrom(r.q, row(0))),
+				m.Map(r.Context(), r.q, cl.MapReadWrite, func(v []byte, pitch, _ int) error { v[pitch+1] = v[0] - 1; return nil }),
+			)
+		}, m))
+		testenv.Equal(r, r.pixels(p), []byte{255, 0, 0, 255, 255, 0, 0, 255, 255, 254, 0, 255, 255, 0, 0, 255})
 	})
 }
 

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"runtime"
 	"slices"
 	"unsafe"
 
@@ -150,10 +151,9 @@ func (l *loan) take(handles []raw.Mem) error {
 // giveBack enqueues the release after all of the queue's commands, and returns their failure if it had
 // to wait for them. If ctx ends before the driver has them all, the objects stay lent.
 func (l *loan) giveBack(ctx context.Context) error {
-	// Past Queued, a barrier and all before it are the driver's, so a raw command cannot overtake them.
-	barrier, workErr := l.q.Barrier()
-	if workErr != nil || barrier.Status() == cl.Queued || barrier.Status() == cl.Failed {
-		if workErr = l.q.Finish(ctx); workErr != nil && ctx.Err() != nil && (barrier == nil || barrier.Status() == cl.Queued) {
+	var workErr error
+	if !l.driverHasAll() {
+		if workErr = l.q.Finish(ctx); workErr != nil && ctx.Err() != nil {
 			return workErr
 		}
 	}
@@ -165,6 +165,22 @@ func (l *loan) giveBack(ctx context.Context) error {
 		err = cmp.Or(err, raw.Finish(l.queue))
 	}
 	return cmp.Or(workErr, err)
+}
+
+// driverHasAll enqueues a barrier, and reports whether the driver has it. If cl still holds it, behind
+// other commands, the release would overtake those.
+func (l *loan) driverHasAll() bool {
+	barrier, err := l.q.Barrier()
+	if err != nil {
+		return false
+	}
+	defer runtime.KeepAlive(barrier)
+	handle, err := barrier.Raw()
+	if err != nil {
+		return false
+	}
+	command, err := query.Value[raw.CommandType](query.Of(raw.GetEventInfo, handle, raw.EVENT_COMMAND_TYPE))
+	return err == nil && command != raw.COMMAND_USER
 }
 
 func (l *loan) mark(lent bool) {
