@@ -19,7 +19,7 @@ import (
 )
 
 func last[R any](results iter.Seq2[R, error]) (err error) {
-	for _, err = range results { //nolint:revive // the assignment is the work
+	for _, err = range results {
 	}
 	return err
 }
@@ -63,9 +63,9 @@ func TestFailFast(t *testing.T) {
 func TestLongMapHoldsUpNoOtherTask(t *testing.T) {
 	p := newPool(t, 1)
 	var order []int32
-	note := func(_ context.Context, _ *cl.Queue, _ state, x int32) (int32, error) {
+	note := func(ctx context.Context, _ *cl.Queue, _ state, x int32) (int32, error) {
 		order = append(order, x)
-		return 0, nil
+		return x, ctx.Err()
 	}
 	must(pool.Map(t.Context(), p, count(0, 4), func(ctx context.Context, q *cl.Queue, k state, x int32) (int32, error) {
 		if x == 0 {
@@ -159,7 +159,7 @@ func TestEndlessStream(t *testing.T) {
 	stopped := make(chan struct{})
 	endless := func(yield func(int32) bool) {
 		defer close(stopped)
-		for yield(made.Add(1)) { //nolint:revive // the call is the work
+		for yield(made.Add(1)) {
 		}
 	}
 	taken := int32(0)

@@ -123,15 +123,28 @@ func TestHungDeviceHoldsNoCaller(t *testing.T) {
 
 // Whatever tasks do, and whatever happens meanwhile, each gets one result, which is its own.
 func TestEachTaskGetsOneResult(t *testing.T) {
-	lose, d := faults(t), cltest.Devices(t)[0]
+	// A GPU takes long to make a context, so this prefers the least device, and keeps a set until it has a loss.
+	lose, devices, sets := faults(t), cltest.Devices(t), map[int]*pool.Set{}
+	defer func() {
+		for _, set := range sets {
+			check(t, set.Close())
+		}
+	}()
 	rapid.Check(t, func(t *rapid.T) {
-		set := must(pool.NewSet(slices.Repeat([]*cl.Device{d}, rapid.IntRange(1, 3).Draw(t, "devices"))...))
-		defer set.Close()
+		size := rapid.IntRange(1, 3).Draw(t, "devices")
+		if sets[size] == nil {
+			sets[size] = must(pool.NewSet(slices.Repeat(devices[len(devices)-1:], size)...))
+		}
+		set := sets[size]
 		var l ledger
 		p := must(pool.New(t.Context(), set, l.setup,
 			pool.Queues(rapid.IntRange(1, 3).Draw(t, "queues")), pool.Backlog(rapid.IntRange(0, 4).Draw(t, "backlog"))))
 		kinds := rapid.SliceOfN(rapid.SampledFrom([]string{"good", "good", "good", "error", "panic", "cancel", "lose", "switch"}), 0, 30).Draw(t, "kinds")
 		options := rapid.SampledFrom([]pool.TaskOption{0, pool.Repeatable}).Draw(t, "options")
+		if slices.Contains(kinds, "lose") {
+			delete(sets, size)
+			defer set.Close()
+		}
 		runs, futures := make([]atomic.Int32, len(kinds)), make([]*pool.Future[int], len(kinds))
 		for i, kind := range kinds {
 			ctx, cancel := context.WithCancel(t.Context())

@@ -86,7 +86,7 @@ func (s *stream[S, I, R]) run(ctx context.Context, inputs iter.Seq[I], yield fun
 
 // wait takes all the room, which it gets when no task is left, unless ctx ends first.
 func (s *stream[S, I, R]) wait(ctx context.Context) {
-	for taken := 0; taken < cap(s.room); taken++ {
+	for range cap(s.room) {
 		select {
 		case s.room <- struct{}{}:
 		case <-s.finished: // its token is kept

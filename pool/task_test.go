@@ -91,7 +91,7 @@ func TestFailuresStayInTheirFutures(t *testing.T) {
 func TestPanicKeepsItsStack(t *testing.T) {
 	_, err := submit(t, newPool(t, 1), func(context.Context, *cl.Queue, state) (int32, error) {
 		var nowhere *int32
-		return *nowhere, nil //nolint:govet // that is the fault
+		return *nowhere, nil
 	}).Wait(t.Context())
 	if e, ok := errors.AsType[*pool.PanicError](err); !ok || !strings.Contains(string(e.Stack), "task_test.go") {
 		t.Errorf("got %v", err)

@@ -25,6 +25,8 @@ func TestMain(m *testing.M) { testenv.Main(m) }
 
 // steps is the host's reference: the iterations after which a pixel's orbit escapes, and how far. The
 // conversions keep Go from fusing operations.
+//
+//nolint:unconvert // see above
 func steps[F float32 | float64](v mandelbrot.View, column, row int) (n int, square float64) {
 	x := F(v.X) + F(F(float64(column)-float64(v.Width-1)/2)*F(v.Spacing()))
 	y := F(v.Y) - F(F(float64(row)-float64(v.Height-1)/2)*F(v.Spacing()))
