@@ -12,6 +12,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/gocl/gocl/cl"
+	"github.com/gocl/gocl/cl/raw"
 	"github.com/gocl/gocl/cmd/gocl/internal/doctor"
 )
 
@@ -110,8 +111,17 @@ func plain(value any) any {
 	if s, ok := value.(fmt.Stringer); ok {
 		return s.String()
 	}
+	if bus, ok := value.(raw.DevicePCIBusInfoKHR); ok {
+		return fmt.Sprintf("%04x:%02x:%02x.%x", bus.PCIDomain, bus.PCIBus, bus.PCIDevice, bus.PCIFunction)
+	}
 	if v.Kind() == reflect.Struct {
-		return strings.Trim(fmt.Sprintf("%+v", value), "{}")
+		var fields []any
+		for f, field := range v.Fields() {
+			if f.IsExported() {
+				fields = append(fields, fmt.Sprintf("%s=%v", f.Name, field))
+			}
+		}
+		return fields
 	}
 	return value
 }

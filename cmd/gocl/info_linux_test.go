@@ -17,7 +17,7 @@ import (
 // canonical returns the words of a value in one spelling and order, whichever program wrote it.
 func canonical(name, text string) []string {
 	var words []string
-	for word := range strings.FieldsFuncSeq(text, func(r rune) bool { return strings.ContainsRune(" |;:", r) }) {
+	for word := range strings.FieldsFuncSeq(strings.TrimPrefix(strings.TrimSpace(text), "PCI-E,"), func(r rune) bool { return strings.ContainsRune(" |;:", r) }) {
 		if n, err := strconv.ParseUint(word, 0, 64); err == nil {
 			if v := raw.Version(n); strings.HasPrefix(word, "0x") && (strings.Contains(name, "VERSION") || strings.HasSuffix(name, "_FEATURES")) {
 				word = strings.TrimSuffix(fmt.Sprintf("%d.%d.%d", v>>22, v>>12&1023, v&4095), ".0")
@@ -62,7 +62,7 @@ func TestInfoAgreesWithClinfo(t *testing.T) {
 				if !ok {
 					ours, ok = p.Properties[name]
 				}
-				if !ok || unsteady(name) {
+				if !ok || incomparable(name) {
 					continue
 				}
 				compared++
@@ -77,8 +77,11 @@ func TestInfoAgreesWithClinfo(t *testing.T) {
 	}
 }
 
-// unsteady reports the properties that some drivers measure anew in each process, and one whose bits
-// have changed their names since clinfo was written.
-func unsteady(name string) bool {
-	return slices.Contains([]string{"CL_DEVICE_GLOBAL_MEM_SIZE", "CL_DEVICE_MAX_CLOCK_FREQUENCY", "CL_DEVICE_COMMAND_BUFFER_CAPABILITIES_KHR"}, name)
+// incomparable reports the properties that two programs need not print alike.
+func incomparable(name string) bool {
+	return slices.Contains([]string{
+		"CL_DEVICE_GLOBAL_MEM_SIZE", "CL_DEVICE_MAX_CLOCK_FREQUENCY", // some drivers measure these in each process
+		"CL_DEVICE_LUID_KHR",                        // undefined outside Windows
+		"CL_DEVICE_COMMAND_BUFFER_CAPABILITIES_KHR", // its bits have been renamed
+	}, name) || strings.HasSuffix(name, "_HANDLE_TYPES_KHR") // cl gives their numbers
 }

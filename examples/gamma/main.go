@@ -8,7 +8,6 @@ package main
 
 import (
 	"context"
-	"embed"
 	"errors"
 	"flag"
 	"fmt"
@@ -23,8 +22,7 @@ import (
 	"github.com/gocl/gocl/examples/internal/picture"
 )
 
-//go:embed gamma.cl
-var kernels embed.FS
+//go:generate go run ../../cmd/gocl gen --package main --type kernels --output zkernels.go gamma.cl
 
 func main() {
 	if err := run(context.Background(), os.Args[1:]); err != nil {
@@ -43,16 +41,16 @@ func run(ctx context.Context, args []string) error {
 	if err := flags.Parse(args); err != nil || flags.NArg() != 2 || len(texts) == 0 {
 		return errors.New("usage: gamma --gamma G[,G...] IN OUT")
 	}
-	var gammas []float64
+	var gammas []float32
 	if len(texts) > 1 {
-		gammas = []float64{1}
+		gammas = []float32{1}
 	}
 	for _, text := range texts {
 		g, err := strconv.ParseFloat(strings.TrimSpace(text), 32)
 		if err != nil || !(g > 0) || math.IsInf(g, 0) {
 			return fmt.Errorf("--gamma %s: want a number above 0, with a point for decimals", text)
 		}
-		gammas = append(gammas, g)
+		gammas = append(gammas, float32(g))
 	}
 	in, err := picture.Open(flags.Arg(0))
 	if err != nil {
@@ -66,7 +64,7 @@ func run(ctx context.Context, args []string) error {
 }
 
 // correct returns the picture once for each gamma, side by side.
-func correct(ctx context.Context, m image.Image, gammas []float64) (*image.NRGBA, error) {
+func correct(ctx context.Context, m image.Image, gammas []float32) (*image.NRGBA, error) {
 	// The formula is for colours that are not multiplied by alpha.
 	size := m.Bounds().Size()
 	straight := image.NewNRGBA(image.Rectangle{Max: size})
@@ -77,11 +75,7 @@ func correct(ctx context.Context, m image.Image, gammas []float64) (*image.NRGBA
 		return nil, err
 	}
 	defer c.Close()
-	program, err := c.BuildFS(ctx, kernels, "gamma.cl")
-	if err != nil {
-		return nil, err
-	}
-	kernel, err := program.Kernel("correct")
+	k, err := loadKernels(ctx, c)
 	if err != nil {
 		return nil, err
 	}
@@ -95,7 +89,7 @@ func correct(ctx context.Context, m image.Image, gammas []float64) (*image.NRGBA
 	}
 	sheet := image.NewNRGBA(image.Rect(0, 0, size.X*len(gammas), size.Y))
 	for i, g := range gammas {
-		if err := c.Queue().Launch(kernel, cl.Range(size.X, size.Y).Padded(), out, in, g); err != nil {
+		if err := k.Correct(c.Queue(), cl.Range(size.X, size.Y).Padded(), out, in, g); err != nil {
 			return nil, err
 		}
 		if err := out.Read(ctx, c.Queue(), straight.Pix); err != nil {

@@ -63,6 +63,10 @@ func Run(ctx context.Context, c *cl.Context, config Config, progress func()) (re
 	r.want = make([]byte, largest)
 	sweep := func(host []byte) error {
 		r.host = host
+		// The first large transfer sets up staging memory, which would slow down a size in mid-sweep.
+		if err := errors.Join(r.device.Write(ctx, r.q, host), r.device.Read(ctx, r.q, host)); err != nil {
+			return err
+		}
 		for _, size := range config.Sizes {
 			result, err := r.measure(ctx, int(size))
 			if err != nil {

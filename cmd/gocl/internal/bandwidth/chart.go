@@ -1,6 +1,8 @@
 package bandwidth
 
 import (
+	"errors"
+	"fmt"
 	"io"
 
 	"gonum.org/v1/plot"
@@ -23,7 +25,7 @@ func Chart(w io.Writer, format, title string, results []Result) error {
 		add = addBar
 		p.NominalX(Series[:]...)
 	} else {
-		p.Legend.Top, p.Legend.Left = true, true
+		p.Legend.Top, p.Legend.Left, p.Legend.Padding = true, true, vg.Points(3)
 		first, last := results[0].Bytes, results[len(results)-1].Bytes
 		p.X.Tick.Marker = sizeTicks(results)
 		if last/first >= 64 { // then a copy within a GPU is far above the rest, too
@@ -65,12 +67,15 @@ func addLine(p *plot.Plot, series int, results []Result) error {
 }
 
 func addBar(p *plot.Plot, series int, results []Result) error {
-	bar, err := plotter.NewBarChart(plotter.Values{results[0].Rates()[series]}, vg.Inch)
-	if err != nil {
+	rate := results[0].Rates()[series]
+	bar, barErr := plotter.NewBarChart(plotter.Values{rate}, vg.Inch)
+	label, labelErr := plotter.NewLabels(plotter.XYLabels{XYs: plotter.XYs{{X: float64(series), Y: rate}}, Labels: []string{fmt.Sprintf("%.1f", rate)}})
+	if err := errors.Join(barErr, labelErr); err != nil {
 		return err
 	}
+	label.TextStyle[0].XAlign, label.Offset.Y = draw.XCenter, vg.Points(4)
 	bar.XMin, bar.Color, bar.LineStyle.Width = float64(series), plotutil.DarkColors[series/2], 0
-	p.Add(bar)
+	p.Add(bar, label)
 	p.X.Label.Text = results[0].Bytes.String()
 	return nil
 }

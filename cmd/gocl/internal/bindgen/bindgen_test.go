@@ -113,14 +113,14 @@ func TestRefusals(t *testing.T) {
 		for fields, want := range map[string]string{
 			"int n; union { int i; float f; };":      "field i: Go has no unions",
 			"char c; int n __attribute__((packed));": "field n: it is packed at offset 1 of 5 bytes, where Go cannot put int32",
-			"struct { int z[0]; } in;":               "field in: field z: it has no size",
-			"__typeof__(struct other) o;":            "field o: its type is not a number",
+			"struct { union { int i; } z[2]; } in;":  "field in: field z: Go has no unions",
+			"OTHER o;":                               "field o: its type is not a number",
 			"int n; int GONE;":                       "field GONE: the device's compiler cannot confirm it",
 			"int n EXTRA; int m;":                    "field m: the bytes from 4 to 8 belong to no field",
 		} {
 			// The scan cannot see macros that go to the compiler as flags.
-			source := "struct other { int a; }; struct s { " + fields + " }; kernel void k(global struct s *p) {}"
-			_, err := generate(t, c, source, Config{Flags: []cl.CompilerFlag{"-DEXTRA=,extra -DGONE="}})
+			source := "typedef struct { int a; } other; struct s { " + fields + " }; kernel void k(global struct s *p) {}"
+			_, err := generate(t, c, source, Config{Flags: []cl.CompilerFlag{"-DOTHER=other -DEXTRA=,extra -DGONE="}})
 			testenv.Fails(t, err, "kernel k: parameter p: "+want)
 		}
 		_, err := generate(t, c, "struct s { int n; };", Config{})

@@ -64,7 +64,7 @@ func (cc compiler) declarations(ctx context.Context, text string) (*cdecl.Decls,
 	}
 	found, err := cc.probe(ctx, marked, params, func(code string) string { return code })
 	if err != nil {
-		return nil, fmt.Errorf("ask which #if branches count: %w", err)
+		return nil, fmt.Errorf("it does not build without its folders, as when a macro names an include: %w", err)
 	}
 	taken := map[string]bool{}
 	for _, m := range marks {

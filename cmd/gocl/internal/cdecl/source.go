@@ -58,7 +58,7 @@ func (s *Source) Parse(taken map[string]bool) (*Decls, error) {
 		case !isDirective:
 			pending = append(pending, l.tokens...)
 		case slices.Contains([]string{"include", "include_next", "import", "embed"}, name):
-			return nil, fmt.Errorf("#%s %s is left to the driver, so it cannot be embedded: name the file by a relative path, or its folder with -I", name, join(rest))
+			return nil, fmt.Errorf("#%s %s is left to the driver, so it cannot be embedded: spell out a path that is relative to this file or to a folder of -I", name, join(rest))
 		case len(rest) > 0 && (name == "define" || name == "undef"):
 			code, pending = append(code, x.expand(pending, 0)...), nil
 			if delete(x.macros, rest[0].text); name == "define" {

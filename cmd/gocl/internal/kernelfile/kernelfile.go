@@ -3,12 +3,14 @@
 package kernelfile
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"testing/fstest"
 
@@ -51,7 +53,9 @@ func Open(path string, includeDirs []string) (*File, error) {
 	f.root = filepath.VolumeName(home) + string(filepath.Separator)
 	want, err := f.reads()
 	if err != nil {
-		return nil, fmt.Errorf("read %s: %w", path, err)
+		f.root = home // for a shorter name in the error
+		_, nearby := f.reads()
+		return nil, fmt.Errorf("read %s: %w", path, cmp.Or(nearby, err))
 	}
 	for f.root = home; f.root != filepath.Dir(f.root); f.root = filepath.Dir(f.root) {
 		if got, err := f.reads(); err == nil && slices.Equal(got, want) {
@@ -115,10 +119,19 @@ func (f *File) forward(name string) (fs.File, error) {
 	return nil, fs.ErrNotExist
 }
 
-// Build compiles the file.
+// plainPath matches the paths that every driver reads as one word of its options.
+var plainPath = regexp.MustCompile(`^[\pL\pN/:._+~@-]+$`)
+
+// Build compiles the file. The driver gets the search path too, for includes that a macro names.
 func (f *File) Build(ctx context.Context, c *cl.Context, opts ...cl.BuildOption) (*cl.Program, error) {
 	name, _ := f.name(f.path)
-	return c.BuildFS(ctx, openFunc(f.open), name, append(slices.Clip(opts), cl.Include(openFunc(f.forward)))...)
+	opts = append(slices.Clip(opts), cl.Include(openFunc(f.forward)))
+	for _, dir := range f.search {
+		if dir = filepath.ToSlash(dir); plainPath.MatchString(dir) {
+			opts = append(opts, cl.CompilerFlag("-I "+dir))
+		}
+	}
+	return c.BuildFS(ctx, openFunc(f.open), name, opts...)
 }
 
 // Path turns the file name of a diagnostic into a path like the one that Open was given.

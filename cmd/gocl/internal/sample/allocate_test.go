@@ -20,7 +20,7 @@ func TestCallsAllocateNothing(t *testing.T) {
 				b.Mass++
 				testenv.Check(t, k.Flatten(q, cl.Range(1), b, out))
 				testenv.Check(t, k.ScaleInt(q, cl.Range(1), ints, int32(b.Mass)+1000))
-				testenv.Check(t, k.Reverse(q, cl.Range(4).Group(4), ints, 4, 16, out))
+				testenv.Check(t, k.Reverse(q, cl.Range(4).Group(4), ints, 4, 4, out))
 			}
 			calls()
 			testenv.Check(t, q.Finish(t.Context()))

@@ -85,7 +85,7 @@ func TestNames(t *testing.T) {
 func TestLocalAndUntypedMemory(t *testing.T) {
 	run(t, func(t *testing.T, c *cl.Context, k *SampleKernels) {
 		values := cltest.Buffer(t, c, []int32{10, 20, 30, 40})
-		testenv.Check(t, k.Reverse(c.Queue(), cl.Range(4).Group(4), values, 4, 16, cltest.Buffer(t, c, []byte{1, 2, 3, 4})))
+		testenv.Check(t, k.Reverse(c.Queue(), cl.Range(4).Group(4), values, 4, 4, cltest.Buffer(t, c, []byte{1, 2, 3, 4})))
 		testenv.Equal(t, cltest.Read(t, values), []int32{41, 32, 23, 14})
 	})
 }

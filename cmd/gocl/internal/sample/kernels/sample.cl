@@ -37,9 +37,9 @@ SCALE(float4)
 kernel void reverse(global int *values, local int *tile, local void *spare, global void *raw) {
     size_t i = get_local_id(0);
     tile[i] = values[i];
-    ((local int *)spare)[i] = ((global uchar *)raw)[i];
+    ((local uchar *)spare)[i] = ((global uchar *)raw)[i];
     barrier(CLK_LOCAL_MEM_FENCE);
-    values[i] = tile[get_local_size(0) - 1 - i] + ((local int *)spare)[i];
+    values[i] = tile[get_local_size(0) - 1 - i] + ((local uchar *)spare)[i];
 }
 
 kernel void pick(read_only image2d_t picture, sampler_t sampler, int2 at, global float4 *out) {
