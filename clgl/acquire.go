@@ -146,11 +146,13 @@ func (s *scope) end(ctx context.Context) (err error) {
 	defer runtime.UnlockOSThread()
 	if s.loan != nil {
 		defer s.loan.free()
-		if !errors.Is(glErr, ErrNoContext) {
-			err = s.loan.giveBack(ctx)
-		}
 	}
-	if err = cmp.Or(glErr, err, s.q.Finish(ctx)); glErr != nil || err != nil && (ctx.Err() != nil || s.q.Closed()) {
+	if s.loan != nil && !errors.Is(glErr, ErrNoContext) {
+		err = s.loan.giveBack(ctx)
+	} else {
+		err = s.q.Finish(ctx)
+	}
+	if err = cmp.Or(glErr, err); glErr != nil || err != nil && (ctx.Err() != nil || s.q.Closed()) {
 		s.abandon()
 		return err
 	}

@@ -54,6 +54,9 @@ func (s *GLSharing) Handle(c Call) uintptr {
 				return c.Fail(raw.INVALID_GL_OBJECT)
 			}
 		}
+		if c.Args[5] != 0 && raw.EnqueueMarkerWithWaitList(raw.CommandQueue(c.Args[0]), 0, nil, (*raw.Event)(ffi.Pointer(c.Args[5]))) != nil {
+			return c.Fail(raw.OUT_OF_RESOURCES)
+		}
 		return 0
 	}
 	return c.Forward()

@@ -116,7 +116,7 @@ var eventAt = map[string]int{
 	"ReadBufferRect": 13, "WriteBufferRect": 13, "CopyBufferRect": 12,
 	"ReadImage": 10, "WriteImage": 10, "CopyImage": 8, "FillImage": 7, "MapImage": 10,
 	"CopyImageToBuffer": 8, "CopyBufferToImage": 8, "UnmapMemObject": 5, "MigrateMemObjects": 6,
-	"MarkerWithWaitList": 3, "BarrierWithWaitList": 3,
+	"MarkerWithWaitList": 3, "BarrierWithWaitList": 3, "AcquireGLObjects": 5, "ReleaseGLObjects": 5,
 }
 
 var objectKinds = []struct{ word, kind string }{
