@@ -84,9 +84,11 @@ type scanner struct {
 }
 
 func (j *job) newScanner(f fold, n int) scanner {
-	t := scanTuning
+	t := twoPassTuning
 	if f.filter {
 		t = filterTuning
+	} else if f.exact {
+		t = scanTuning
 	}
 	s := scanner{fold: f, p: j.program(f.recipe(j.shape(t, f.element.size), true))}
 	if s.p.lookBack {

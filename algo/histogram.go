@@ -22,7 +22,7 @@ func Histogram[T Number](ctx context.Context, q *cl.Queue, counts *cl.Buffer[uin
 		j.apart(bins, from)
 		scale, err := binScale(bins.n, lo, hi)
 		j.fail(err)
-		p := j.program(recipe{file: "histogram.cl", shape: j.shape(streamTuning, element.size), doubles: element.isDouble(),
+		p := j.program(recipe{file: "histogram.cl", shape: j.shape(binCountTuning, element.size), doubles: element.isDouble(),
 			macros: defines(element.macros(), []string{"T", element.name(), "FROM_BITS(word)", element.fromBits("word")})})
 		parts := j.split(p.shape, from.n)
 		args := []any{from, from.n, parts.chunk, bins, bins.n, bitsOf(lo), bitsOf(hi), scale[0], scale[1], scale[2]}

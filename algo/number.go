@@ -42,7 +42,9 @@ func (n number) wrapping() number {
 }
 
 // fromBits returns the expression that makes a ulong's low bits a value of the type.
-func (n number) fromBits(word string) string { return "as_" + n.name() + "((" + n.bits() + ")" + word + ")" }
+func (n number) fromBits(word string) string {
+	return "as_" + n.name() + "((" + n.bits() + ")" + word + ")"
+}
 
 // flip returns the bits to invert so that unsigned order is the type's order, or its reverse. For a
 // float that is after float_rank.

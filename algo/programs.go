@@ -43,6 +43,7 @@ func (r recipe) text() string {
 	}
 	return pragma + r.user.function() + defines([]string{
 		"CHUNKS", flag(r.chunks), "PTX", flag(r.ptx), "LOOKBACK", flag(r.lookBack), "THREADS", fmt.Sprint(r.threads), "ROWS", fmt.Sprint(r.rows),
+		"AHEAD", fmt.Sprint(r.ahead),
 	}) + r.macros + `#include "kernels/` + r.file + "\"\n"
 }
 

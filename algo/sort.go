@@ -106,7 +106,7 @@ func (j *job) sort(s sorter, flip uint64, keys, values span) {
 	}
 }
 
-var countGroupsPerUnit = 10
+const countGroupsPerUnit = 10
 
 // sortByIndex sorts the values' indices with the keys, and then moves each value once.
 func (j *job) sortByIndex(key number, flip uint64, keys, values span) {

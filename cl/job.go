@@ -77,7 +77,7 @@ func (j *job) withoutArgInfo() (*program, error) {
 	for _, k := range p.kernels {
 		for i := 0; i < len(twin.recipe.Sources) && len(k.Params) == 0; i++ {
 			s := &twin.recipe.Sources[i]
-			s.Text = fmt.Sprintf("#define %s(none) %[1]s(int gocl_unused)\n%s", k.Name, s.Text)
+			s.Text = fmt.Sprintf("#define %s(gocl_void) %[1]s(int gocl_unused)\n%s", k.Name, s.Text)
 		}
 	}
 	if handle, err = twin.buildRecipe(); err != nil {

@@ -147,7 +147,11 @@ func (inst *instance) reshape(d *Device, shape workShape) (err error) {
 		return fmt.Errorf("the kernel declares %d bytes of local memory, and the device has %d: %w",
 			inst.limits.LocalMemory, c.localLimit, raw.OUT_OF_RESOURCES)
 	}
-	if c.geometry, err = shape.resolve(&d.info, inst.limits); err == nil {
+	limits := *inst.limits
+	if d.platform.quirks.UnderstatesGroups && (shape.groupDims > 0 || limits.RequiredGroup[0] > 0) {
+		limits.MaxGroupSize = d.info.MaxWorkGroupSize // the launch itself will tell
+	}
+	if c.geometry, err = shape.resolve(&d.info, &limits); err == nil {
 		c.device, inst.shape = d, shape
 	}
 	return err

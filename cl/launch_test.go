@@ -374,6 +374,8 @@ func TestNothingIsRoundedUnlessAsked(t *testing.T) {
 		equal(t, sizes(free, cl.Range(300).Padded()), []int32{512, 256})
 		equal(t, sizes(fixed, cl.Range(16)), []int32{16, 8})
 		equal(t, sizes(fixed, cl.Range(17).Padded()), []int32{24, 8})
+		most := min(1024, c.Devices()[0].Info().MaxWorkGroupSize)
+		equal(t, sizes(free, cl.Range(most).Group(most)), []int32{int32(most), int32(most)})
 		fails(t, c.Queue().Launch(fixed, cl.Range(16).Group(4), b), "requires groups of [8 1 1]")
 		if l := must(fixed.Limits(c.Devices()[0])); l.RequiredGroup != [3]int{8, 1, 1} || l.MaxGroupSize < 8 {
 			t.Errorf("got %+v", l)

@@ -65,3 +65,22 @@ INLINE uint take_ticket(global uint *counter, local uint *shared) {
 	return *shared;
 }
 #endif
+
+#if PTX
+// Keeps the compiler from seeing through values that were packed to save registers.
+#define KEEP_PACKED(word) asm volatile("" : "+r"(word))
+#else
+#define KEEP_PACKED(word)
+#endif
+
+// While a work-group waits for earlier ones it loads nothing, so each asks the cache for the tile that
+// lies AHEAD bytes on.
+#if PTX && LOOKBACK && AHEAD
+#define PREFETCH_LATER_TILE(p, start, n) \
+	UNROLL for (uint k = 0; k < TILE * sizeof *(p); k += THREADS * 128) { \
+		const uint byte = k + ITEM * 128, later = (start) + (AHEAD + byte) / (uint)sizeof *(p); \
+		if (byte < TILE * sizeof *(p) && later < (n)) asm volatile("prefetch.global.L2 [%0];" ::"l"((p) + later)); \
+	}
+#else
+#define PREFETCH_LATER_TILE(p, start, n)
+#endif

@@ -1,7 +1,9 @@
 // The kernels of fold.cl for a CPU. They fold in blocks, so that a long float sum does not add small
 // values to a large one all the way.
 #define BLOCK 4096
-#define WIDTH 16 // independent accumulators, which the compiler makes a vector of
+#if COMMUTATIVE && !FILTER && !defined(EXTREME)
+#define ADDING // which works on vectors as it is
+#endif
 #define DECLARE_WORK const int work = 0
 
 INLINE ACC fold_partials(global const void *partials, uint n, ACC total, int work) {
@@ -16,13 +18,11 @@ KERNEL totals(FOLD_PARAMS EACH_CONSTANT(CONSTANT_PARAM)) {
 	for (size_t i = GROUP * chunk; i < end;) {
 		const size_t stop = min(end, i + BLOCK);
 		ACC block = identity;
-#if COMMUTATIVE
-		ACC lanes[WIDTH];
-		UNROLL for (uint l = 0; l < WIDTH; l++) lanes[l] = identity;
-		for (; i + WIDTH <= stop; i += WIDTH) {
-			UNROLL for (uint l = 0; l < WIDTH; l++) lanes[l] = COMBINE(lanes[l], LIFT(x[i + l], y[i + l], i + l));
-		}
-		UNROLL for (uint l = 0; l < WIDTH; l++) block = COMBINE(block, lanes[l]);
+#ifdef ADDING
+		PASTE(T, 16) lanes = 0;
+		for (; i + 16 <= stop; i += 16) lanes += LIFT(vload16(0, x + i), vload16(0, y + i), i);
+		const PASTE(T, 4) quad = (lanes.lo.lo + lanes.lo.hi) + (lanes.hi.lo + lanes.hi.hi);
+		block = (quad.x + quad.y) + (quad.z + quad.w);
 #endif
 		for (; i < stop; i++) block = COMBINE(block, LIFT(x[i], y[i], i));
 		total = COMBINE(total, block);
@@ -52,7 +52,7 @@ KERNEL scan(FOLD_PARAMS, SPAN(out), uint inclusive, global uint *count EACH_CONS
 	while (i < end) {
 		const size_t stop = min(end, i + BLOCK);
 		ACC run = identity;
-#if COMMUTATIVE
+#ifdef ADDING
 		// A sum is scanned eight at a time, by adding a vector to itself shifted by one, two and four.
 		typedef PASTE(T, 8) vector;
 		for (; i + 8 <= stop; i += 8) {

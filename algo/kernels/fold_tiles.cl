@@ -6,7 +6,12 @@
 #define QUAD_AT(tile, row) ((tile) + ((row) * THREADS + ITEM) * 4)
 // A gap after every 32 elements keeps the work-items of a warp on different banks of local memory.
 #define SKEWED(i) ((i) + (i) / 32)
-#define DECLARE_WORK local ACC work[GROUP_WORK + SKEWED(ROWS * THREADS)]
+// A filter's output passes through local memory, so that it leaves in whole lines. A little over half
+// a tile goes at a time, in the memory that the scan is done with.
+#define STAGE (FILTER ? TILE * 9 / 16 : 1)
+#define DECLARE_WORK \
+	local union { ACC work[GROUP_WORK + SKEWED(ROWS * THREADS)]; T stage[STAGE]; } memory; \
+	local ACC *work = memory.work
 
 INLINE void load_tile(T quads[ROWS][4], global const T *p, uint tile, uint n) {
 	if (IS_ALIGNED(p) && tile + TILE <= n) { // with nothing between them, the loads overlap
@@ -29,6 +34,7 @@ INLINE void load_tile(T quads[ROWS][4], global const T *p, uint tile, uint n) {
 	ACC rows[ROWS]; \
 	load_tile(xs, x, tile, n); \
 	if (DOT) load_tile(ys, y, tile, n); \
+	PREFETCH_LATER_TILE(x, tile, n); \
 	UNROLL for (uint r = 0; r < ROWS; r++) { \
 		rows[r] = LIFTED(r, 0); \
 		UNROLL for (uint e = 1; e < 4; e++) rows[r] = COMBINE(rows[r], LIFTED(r, e)); \
@@ -123,9 +129,6 @@ KERNEL scan(FOLD_PARAMS, SPAN(out), uint inclusive, global uint *count EACH_CONS
 	FOLD_OPEN;
 	OPEN(T, out);
 	DECLARE_WORK;
-#if FILTER
-	local T kept[TILE];
-#endif
 #if LOOKBACK
 	local uint shared[2];
 	const uint tile = take_ticket(partials, shared) * TILE;
@@ -134,19 +137,43 @@ KERNEL scan(FOLD_PARAMS, SPAN(out), uint inclusive, global uint *count EACH_CONS
 	ACC carry = fold_partials(partials, GROUP, identity, work);
 	for (uint tile = GROUP * chunk; tile < min(n, (GROUP + 1) * chunk); tile += TILE) {
 #endif
-		FOLD_QUADS;
-		const ACC total = scan_rows(rows, identity, work);
 #if FILTER
+		// A bit for each element takes fewer registers than anything that the compiler would keep.
+		T xs[ROWS][4];
+		uint rows[ROWS], kept[(ROWS + 7) / 8] = {0};
+		load_tile(xs, x, tile, n);
+		PREFETCH_LATER_TILE(x, tile, n);
 		UNROLL for (uint r = 0; r < ROWS; r++) {
-			UNROLL for (uint e = 0; e < 4; e++) if (LIFTED(r, e)) kept[rows[r]++] = xs[r][e];
+			uint bits = 0;
+			UNROLL for (uint e = 0; e < 4; e++) bits |= LIFTED(r, e) << e;
+			rows[r] = popcount(bits);
+			kept[r / 8] |= bits << r % 8 * 4;
+			KEEP_PACKED(kept[r / 8]);
 		}
-		BARRIER;
+#else
+		FOLD_QUADS;
 #endif
+		const ACC total = scan_rows(rows, identity, work);
 #if LOOKBACK
 		ACC carry = look_back((global ulong *)partials + 1, tile / TILE, total, work, shared + 1);
 #endif
 #if FILTER
-		for (uint i = ITEM; i < total; i += THREADS) out[carry + i] = kept[i];
+		UNROLL for (uint done = 0; done < TILE; done += STAGE) {
+			BARRIER;
+			if (done < total) {
+				UNROLL for (uint r = 0; r < ROWS; r++) {
+					uint to = rows[r] - done;
+					UNROLL for (uint e = 0; e < 4; e++) {
+						const uint keep = kept[r / 8] >> (r % 8 * 4 + e) & 1;
+						if (keep && to < STAGE) memory.stage[to] = xs[r][e];
+						to += keep;
+					}
+				}
+			}
+			BARRIER;
+			for (uint i = done + ITEM; i < min(total, done + STAGE); i += THREADS) out[carry + i] = memory.stage[i - done];
+		}
+		BARRIER;
 		if (ITEM == 0 && tile + TILE >= n) *count = carry + total;
 #else
 		UNROLL for (uint r = 0; r < ROWS; r++) {

@@ -15,8 +15,11 @@ INLINE uint bin_of(T x, RANGE_PARAMS) {
 #else
 	// whole.fraction and fine are the bins in a unit, rounded up so little that the result is exact.
 	const T d = x - (T)low;
-	ulong part = mul_hi((ulong)d, fraction);
-	if (WIDE) part += d * fraction + mul_hi((ulong)d, fine) < d * fraction;
+#if WIDE
+	const ulong part = mul_hi(d, fraction) + (d * fraction + mul_hi(d, fine) < d * fraction);
+#else
+	const ulong part = (d * (fraction >> 32) + ((ulong)d * (uint)fraction >> 32)) >> 32;
+#endif
 	return d <= (T)(high - low) ? (uint)d * whole + (uint)part : bins;
 #endif
 }

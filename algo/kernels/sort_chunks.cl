@@ -15,7 +15,19 @@ KERNEL count(PASS_PARAMS) {
 
 // Keys gather in a short line for each digit, and leave it together. Written one by one they would keep
 // 256 places in the cache, which evict each other when they lie a power of two apart.
-#define LINE 16
+#define LINE (128 / (uint)sizeof(T))
+
+// No processor foresees 256 streams of writes. PoCL ignores OpenCL's own prefetch.
+#if defined(__x86_64__) || defined(__aarch64__)
+#define WILL_WRITE(p) __builtin_prefetch((const void *)(size_t)(p), 1)
+#else
+#define WILL_WRITE(p) prefetch(p, 1)
+#endif
+
+// Writes a full line that ends at `to`, and asks for the memory of the next.
+#define FLUSH(out, line) \
+	UNROLL for (uint k = 0; k < LINE; k += 16) vstore16(vload16(0, line + k), 0, out + (to - slot) + k); \
+	UNROLL for (uint k = 0; k < LINE; k += 64 / sizeof *out) WILL_WRITE(out + min(to + LINE - k, n - 1))
 
 KERNEL scatter(SCATTER_PARAMS) {
 	SCATTER_OPEN;
@@ -39,9 +51,9 @@ KERNEL scatter(SCATTER_PARAMS) {
 #endif
 		if (slot < LINE - 1) continue;
 		if (to - slot >= start[d]) {
-			vstore16(vload16(0, key_lines[d]), 0, sorted_keys + (to - slot));
+			FLUSH(sorted_keys, key_lines[d]);
 #if PAIRS
-			vstore16(vload16(0, value_lines[d]), 0, sorted_values + (to - slot));
+			FLUSH(sorted_values, value_lines[d]);
 #endif
 		} else { // the line's start is another chunk's
 			for (uint at = start[d]; at <= to; at++) MOVE(at, d, at % LINE);

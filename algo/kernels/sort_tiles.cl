@@ -15,9 +15,7 @@
 // A state is 0, or a tile's own count plus one, or this flag and where the next tile's keys go.
 #define SETTLED 0x80000000u
 // The earlier tiles are read several at a time, since each read takes as long as all of them.
-#ifndef REACH
 #define REACH 4
-#endif
 
 KERNEL count(PASS_PARAMS) {
 	OPEN(const T, keys);
@@ -117,6 +115,7 @@ KERNEL scatter(SCATTER_PARAMS) {
 	BARRIER;
 #endif
 	const uint size = min(n - tile * TILE, (uint)TILE);
+	PREFETCH_LATER_TILE(keys, tile * TILE, n);
 	keys += tile * TILE, values += tile * TILE;
 
 	// Places past the end get the last digit, and so stay past the end.
@@ -155,17 +154,24 @@ KERNEL scatter(SCATTER_PARAMS) {
 	}
 	BARRIER;
 
-	uint places[ROWS];
+	// Registers are scarce, so what the values will need is packed: places two to a word, digits four.
+	uint places[(ROWS + 1) / 2] = {0}, sorted_digits[(ROWS + 3) / 4] = {0};
 #if PTX
 	UNROLL
 #endif
 	for (uint r = 0; r < ROWS; r++) {
-		places[r] = rank_row(OWN_DIGIT(r), next[WARP], peers_of);
-		sorted.keys[places[r]] = own[r];
+		const uint place = rank_row(OWN_DIGIT(r), next[WARP], peers_of);
+		sorted.keys[place] = own[r];
+		places[r / 2] |= place << r % 2 * 16;
+		if (PAIRS) KEEP_PACKED(places[r / 2]);
 	}
 #if PAIRS
 	V own_values[ROWS];
-	UNROLL for (uint r = 0; r < ROWS; r++) own_values[r] = PLACE(r) < size ? values[PLACE(r)] : 0;
+	if (size == TILE) {
+		UNROLL for (uint r = 0; r < ROWS; r++) own_values[r] = values[PLACE(r)];
+	} else {
+		UNROLL for (uint r = 0; r < ROWS; r++) own_values[r] = PLACE(r) < size ? values[PLACE(r)] : 0;
+	}
 #endif
 	if (ITEM < DIGITS) {
 #if LOOKBACK
@@ -176,17 +182,21 @@ KERNEL scatter(SCATTER_PARAMS) {
 	}
 	BARRIER;
 
-	uint to[ROWS];
 	UNROLL for (uint r = 0; r < ROWS; r++) {
 		const uint i = r * THREADS + ITEM;
 		const T key = sorted.keys[i];
-		to[r] = moves[DIGIT(key)] + i;
-		if (i < size) sorted_keys[to[r]] = key;
+		const uint digit = DIGIT(key);
+		if (i < size) sorted_keys[moves[digit] + i] = key;
+		sorted_digits[r / 4] |= digit << r % 4 * 8;
+		if (PAIRS) KEEP_PACKED(sorted_digits[r / 4]);
 	}
 #if PAIRS
 	BARRIER;
-	UNROLL for (uint r = 0; r < ROWS; r++) sorted.values[places[r]] = own_values[r];
+	UNROLL for (uint r = 0; r < ROWS; r++) sorted.values[(ushort)(places[r / 2] >> r % 2 * 16)] = own_values[r];
 	BARRIER;
-	UNROLL for (uint r = 0; r < ROWS; r++) if (r * THREADS + ITEM < size) sorted_values[to[r]] = sorted.values[r * THREADS + ITEM];
+	UNROLL for (uint r = 0; r < ROWS; r++) {
+		const uint i = r * THREADS + ITEM;
+		if (i < size) sorted_values[moves[(uchar)(sorted_digits[r / 4] >> r % 4 * 8)] + i] = sorted.values[i];
+	}
 #endif
 }

@@ -35,6 +35,8 @@ type Driver struct {
 	MisreadsLoneHalves bool
 	// No1DArrayCopies: a copy between a 1-D image array and a buffer is refused as invalid.
 	No1DArrayCopies bool
+	// UnderstatesGroups: every kernel is said to allow 256 work-items in a group, however many it does.
+	UnderstatesGroups bool
 	// LanesPerUnit is the number of float lanes in one of a GPU's compute units, which OpenCL does
 	// not report. Zero is unknown.
 	LanesPerUnit int
@@ -51,7 +53,7 @@ func For(name, version, goos string) (d Driver) {
 	case strings.HasPrefix(name, "NVIDIA"):
 		d.SubmitsAtOnce = goos == "linux" // Windows's display driver model collects commands until a flush
 		d.SpinsInWaits, d.StallsWhenBusy, d.No1DArrayCopies = true, true, true
-		d.Backlog, d.LanesPerUnit = 512, 128
+		d.Backlog, d.UnderstatesGroups, d.LanesPerUnit = 512, true, 128
 	case strings.HasPrefix(name, "AMD"):
 		d.LanesPerUnit = 64
 	case name == "Intel(R) OpenCL":
