@@ -181,7 +181,7 @@ func (j *job) launch(p *program, kernel string, groups int, args ...any) {
 		j.order()
 	}
 	if j.err == nil {
-		j.launched, j.err = true, j.q.Launch(p.kernels[kernel], cl.Range(groups*p.threads), flat...)
+		j.launched, j.err = true, j.q.Launch(p.kernels[kernel], cl.Range(groups*p.threads).Group(p.threads), flat...)
 	}
 	j.order()
 }

@@ -18,3 +18,11 @@ func StagingBytes(c *Context) (bounce, blocks int) {
 
 // MaxStagingBytes is the most that those can come to.
 const MaxStagingBytes = maxBounces*bounceSize + maxBlocks*blockSize
+
+// PinBlocks gives a discrete device's context n blocks, and no more, so that short transfers are staged.
+func PinBlocks(c *Context, n int) {
+	if p, d := &c.core.staging.blocks, c.core.devices[0]; d.isDiscrete() {
+		p.limit = n
+		putSlots(p.take(nil, n, d, true))
+	}
+}

@@ -284,6 +284,11 @@ func TestImageOverABuffer(t *testing.T) {
 		m := must(cl.ImageOver(b, rgba8))
 		check(t, c.Queue().Launch(k, cl.Range(1), m, out))
 		equal(t, cltest.Read(t, out), []uint32{5, 6, 7, 8})
+		check(t, must(m.Region(cl.Rect(1).At(1))).Write(t.Context(), c.Queue(), []byte{9, 9, 9, 9}))
+		got := make([]byte, 8)
+		check(t, m.Read(t.Context(), c.Queue(), got))
+		equal(t, got, []byte{1, 2, 3, 4, 9, 9, 9, 9})
+		equal(t, cltest.Read(t, b), got)
 		fails(t, errOf(cl.ImageOver(must(b.Slice(0, 3)), rgba8)), "not whole pixels")
 		if check(t, b.Close()); !m.Closed() {
 			t.Error("the image outlived its buffer")

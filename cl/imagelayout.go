@@ -78,8 +78,10 @@ func (l *imageLayout) driverPitch(p box.Pitch) (row, slice uintptr) {
 		return uintptr(p[0]), uintptr(p[0])
 	case Image2DArray, Image3D:
 		return uintptr(p[0]), uintptr(p[1])
-	default:
+	case Image2D:
 		return uintptr(p[0]), 0
+	default:
+		return 0, 0
 	}
 }
 
@@ -88,7 +90,8 @@ func (l *imageLayout) pitchOf(row, slice uintptr, size box.Size) box.Pitch {
 	if l.kind == Image1DArray {
 		row, slice = cmp.Or(slice, row), 0
 	}
-	return box.Pitch{int(row), cmp.Or(int(slice), int(row)*size[1])}
+	rowPitch := cmp.Or(int(row), size[0]) // some drivers give none for a single row
+	return box.Pitch{rowPitch, cmp.Or(int(slice), rowPitch*size[1])}
 }
 
 func (c *core) checkLayout(l *imageLayout, options MemOption) error {

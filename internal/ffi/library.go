@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"runtime"
+	"slices"
 	"strings"
 	"sync"
 
@@ -46,11 +47,16 @@ func Open(symbol string, names ...string) (*Library, error) {
 // Symbol returns the address of an exported function, or an error that matches errors.ErrUnsupported.
 func (l *Library) Symbol(name string) (uintptr, error) {
 	addr, err := symbol(l.handle, name)
-	if err != nil || addr == 0 {
+	if err != nil || addr == 0 || slices.Contains(hidden, name) {
 		return 0, fmt.Errorf("%s has no %s: %w", l.Name, name, errors.ErrUnsupported)
 	}
 	return addr, nil
 }
+
+var hidden []string
+
+// Hide makes libraries seem to lack some functions, for a test. It must come before their first call.
+func Hide(names ...string) { hidden = names }
 
 // OpenCL loads the OpenCL library, once.
 var OpenCL = sync.OnceValues(func() (*Library, error) {

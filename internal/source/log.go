@@ -19,7 +19,7 @@ type Diagnostic struct {
 }
 
 // Clang puts the severity after the position, and PoCL before it.
-var logLine = regexp.MustCompile(`^(?:(error|warning|note): )?(.+?):(\d+):(\d+)(?: <Spelling=[^>]*>+)?: (?:(?:fatal )?(error|warning|note): )?(.*)$`)
+var logLine = regexp.MustCompile(`^(?:(error|warning|note): )?(.+?):(\d+):(\d+)(?: <Spelling=.*?>+)?: (?:(?:fatal )?(error|warning|note): )?(.*)$`)
 
 // Diagnostics finds the messages in a build log, and places them in the user's files.
 func (u *Unit) Diagnostics(log string) []Diagnostic {

@@ -6,9 +6,11 @@ import (
 	"errors"
 	"fmt"
 	"image"
+	"image/gif"
 	"image/png"
 	"io"
 	"os"
+	"slices"
 
 	"github.com/kovidgoyal/imaging"
 
@@ -40,14 +42,26 @@ func Decode(r io.Reader, maxPixels int) (image.Image, error) {
 	var seen bytes.Buffer
 	config, format, err := image.DecodeConfig(io.TeeReader(r, &seen))
 	switch {
-	case errors.Is(err, image.ErrFormat):
+	case errors.Is(err, image.ErrFormat) || err == nil && !slices.Contains([]string{"png", "apng", "jpeg", "gif"}, format):
 		return nil, errors.New("not a PNG, JPEG or GIF image")
 	case err != nil:
 		return nil, fmt.Errorf("cannot read the image: %w", err)
 	case config.Width > 0 && config.Height > maxPixels/config.Width:
 		return nil, fmt.Errorf("%w: %d×%d is more than %d pixels", ErrTooLarge, config.Width, config.Height, maxPixels)
 	}
-	m, err := imaging.Decode(io.MultiReader(&seen, r), imaging.Backends(imaging.GO_IMAGE), imaging.ColorSpace(imaging.NO_CHANGE_OF_COLORSPACE))
+	if _, err := seen.ReadFrom(r); err != nil {
+		return nil, err
+	}
+	// Of an animation only the first frame is wanted, and imaging would decode them all.
+	var m image.Image
+	switch {
+	case format == "gif":
+		m, err = gif.Decode(&seen)
+	case format != "jpeg" && bytes.Contains(seen.Bytes(), []byte("acTL")):
+		m, err = png.Decode(&seen)
+	default:
+		m, err = imaging.Decode(&seen, imaging.Backends(imaging.GO_IMAGE), imaging.ColorSpace(imaging.NO_CHANGE_OF_COLORSPACE))
+	}
 	if err != nil {
 		return nil, fmt.Errorf("the %s image is cut short or damaged: %w", format, err)
 	}
