@@ -6,10 +6,13 @@ export CGO_ENABLED = 0
 # Results depend on the drivers, which Go's test cache does not see. Packages take turns, since some tests
 # keep every core busy and others check deadlines.
 GO_TEST = go test -count=1 -shuffle=on -p 1
-TEST_PACKAGES = libclblast1
+GL_PACKAGES = libegl1 libgl1 libgl1-mesa-dri libx11-6 xvfb
+TEST_PACKAGES = gcc libc6-dev clinfo libclblast1 $(GL_PACKAGES)
+BENCH_PACKAGES = g++ opencl-c-headers libboost-dev python3-pyopencl $(GL_PACKAGES)
 LINT = github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.15.0
+SCRIPTS = cross dist test-arm64 test-install test-remote test-window
 
-.PHONY: demo test test-all test-race lint bench generate
+.PHONY: demo test test-all test-race test-load lint bench generate $(SCRIPTS)
 
 demo:
 	@scripts/need device
@@ -26,16 +29,33 @@ test-all: test
 	scripts/on discrete $(GO_TEST) ./...
 
 test-race:
-	@scripts/need device gcc $(TEST_PACKAGES)
+	@scripts/need device $(TEST_PACKAGES)
 	CGO_ENABLED=1 $(GO_TEST) -race ./...
 
+# Ten minutes of random calls, then ten million launches and a thousand contexts.
+test-load:
+	@scripts/need device gcc libc6-dev
+	CGO_ENABLED=1 GOCL_TEST_LOAD=10m $(GO_TEST) -race -timeout 30m -v -run RandomCalls ./cl
+	GOCL_TEST_LOAD=10m $(GO_TEST) -timeout 30m -v -run LongRuns ./cl
+
 lint:
-	go vet ./...
-	go run $(LINT) run ./...
+	@scripts/need gcc libc6-dev libgl-dev xorg-dev
+	GOBIN=$(CURDIR)/build go install $(LINT)
+	go vet -tags remote ./...
+	build/golangci-lint run --build-tags remote ./...
+	cd examples/window && CGO_ENABLED=1 go vet ./... && CGO_ENABLED=1 ../../build/golangci-lint run ./...
 
 bench:
-	@scripts/need device gcc libc6-dev opencl-c-headers
+	@scripts/need device $(BENCH_PACKAGES)
 	go run ./bench/core
+	go run ./bench/algo
+	go run ./bench/pool
+	go run ./bench/gl
+	GOCL_TEST_DRIVER=off go test -run '^$$' -bench Call ./cmd/gocl/internal/sample
 
 generate:
 	go run ./internal/rawgen $(REGISTRY)
+	go generate ./cmd/... ./examples/gamma
+
+$(SCRIPTS):
+	scripts/$@

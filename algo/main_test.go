@@ -8,6 +8,7 @@ import (
 	"math/rand/v2"
 	"os"
 	"slices"
+	"strings"
 	"testing"
 
 	"pgregory.net/rapid"
@@ -35,6 +36,11 @@ func onEachPath(t *testing.T, test func(t *testing.T, c *cl.Context)) {
 		for _, path := range algo.Paths(c) {
 			if only := os.Getenv("GOCL_TEST_PATH"); only == "" || only == path {
 				t.Run(path, func(t *testing.T) {
+					// PoCL 7's default way to run a work-group on a CPU miscompiles the scans of tiles, which
+					// only these tests give it. Its other way, and every other driver, gets them right.
+					if path != "cpu" && strings.Contains(c.Devices()[0].Platform().Info().Version, "PoCL 7") {
+						t.Setenv("POCL_WORK_GROUP_METHOD", "cbs")
+					}
 					algo.Force(c, path)
 					test(t, c)
 				})

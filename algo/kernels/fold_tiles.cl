@@ -171,9 +171,7 @@ KERNEL scan(FOLD_PARAMS, SPAN(out), uint inclusive, global uint *count EACH_CONS
 				}
 			}
 			BARRIER;
-			UNROLL for (uint i = 0; i < STAGE; i += THREADS) {
-				if (i + ITEM < STAGE && done + i + ITEM < total) out[carry + done + i + ITEM] = memory.stage[i + ITEM];
-			}
+			for (uint i = done + ITEM; i < min(total, done + STAGE); i += THREADS) out[carry + i] = memory.stage[i - done];
 		}
 		BARRIER;
 		if (ITEM == 0 && tile + TILE >= n) *count = carry + total;
@@ -189,7 +187,6 @@ KERNEL scan(FOLD_PARAMS, SPAN(out), uint inclusive, global uint *count EACH_CONS
 		}
 #endif
 		carry = COMBINE(carry, total);
-		if (!PTX) BARRIER; // PoCL 7 gets the branches wrong in a last stretch that no barrier ends
 	}
 }
 #endif

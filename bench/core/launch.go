@@ -3,6 +3,7 @@
 package main
 
 import (
+	"context"
 	"fmt"
 	"log"
 	"runtime"
@@ -23,6 +24,9 @@ func (b *bench) launches() {
 	for i := range small {
 		small[i] = report.Must(cl.NewBuffer[float32](b.c, 1))
 	}
+	// A CPU driver's cost for a launch swings with whether its threads were asleep, so it takes many turns.
+	defer func(rounds int) { report.Rounds = rounds }(report.Rounds)
+	report.Rounds *= 9
 	if b.onBus {
 		defer b.shareOneCore()()
 	}
@@ -36,7 +40,7 @@ func (b *bench) launches() {
 			for i := range batch {
 				launch(i)
 			}
-			report.Check(b.q.Finish(b.ctx))
+			report.Check(b.q.Finish(context.Background())) // a wait that can be cancelled is timed below
 		}))
 		i := 0
 		allocations := testing.AllocsPerRun(batch, func() { i++; launch(i) })
@@ -94,7 +98,7 @@ func (b *bench) waits() {
 	for _, d := range []time.Duration{0, 10, 30, 100, 300, 1000, 3000, 10000} {
 		steps := int(float64(d*time.Microsecond) / perStep)
 		t := report.Compare(b.peer.Trial("wait", steps), launch(steps))
-		compared(d*time.Microsecond, t[0], t[1])
+		compared(fmt.Sprint(d*time.Microsecond), t[0], t[1])
 	}
 	if b.onBus {
 		steps, before := int(float64(400*time.Millisecond)/perStep), processorTime()

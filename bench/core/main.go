@@ -39,6 +39,7 @@ func main() {
 	only := flag.String("only", "", "run the parts whose names match this `regexp`: launch, wait, request, transfer, other, build")
 	largest := flag.Int("largest", 0, "the largest transfer, in `MiB` (default 8192 on a discrete GPU, and else 1024)")
 	flag.IntVar(&report.Rounds, "rounds", report.Rounds, "the number of turns of each trial")
+	flag.DurationVar(&report.Turn, "turn", report.Turn, "the least `time` of a turn")
 	flag.Parse()
 
 	cache := report.Must(os.MkdirTemp("", "gocl-bench-"))
