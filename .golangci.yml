@@ -41,7 +41,7 @@ linters:
     rules:
       # Nothing can be done about a deferred Close or release that fails.
       - linters: [errcheck]
-        source: 'defer .*(Close|Release\w*)\('
+        source: 'defer .*(Close|RemoveAll|Release\w*)\('
 
 formatters:
   enable:

@@ -59,7 +59,7 @@ func binScale[T Number](bins int, lo, hi T) (scale [3]uint64, err error) {
 		return scale, errors.New("counts is empty")
 	case n.float:
 		perHalf := T(float64(bins) / float64(hi/2-lo/2))
-		if !(perHalf > 0) || math.IsInf(float64(perHalf), 0) {
+		if f := float64(perHalf); f <= 0 || math.IsNaN(f) || math.IsInf(f, 0) {
 			return scale, fmt.Errorf("the range from %v to %v cannot be divided into %d bins", lo, hi, bins)
 		}
 		return [3]uint64{1: bitsOf(perHalf)}, nil

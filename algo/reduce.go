@@ -79,19 +79,18 @@ func ReduceInto[T Number](ctx context.Context, q *cl.Queue, dst, b *cl.Buffer[T]
 	return op.reduction(b).into(ctx, q, dst)
 }
 
-const least, greatest = false, true
+type end bool
+
+const least, greatest end = false, true
 
 // extreme finds an element of type T, and gives it, or its index, as an R.
-func extreme[R, T Number](b *cl.Buffer[T], which, wantIndex bool) reduction[R] {
-	op := "minimum"
-	if which == greatest {
-		op = "maximum"
-	}
+func extreme[R, T Number](b *cl.Buffer[T], which end, wantIndex bool) reduction[R] {
+	op := map[end]string{least: "minimum", greatest: "maximum"}[which]
 	return reduction[R]{op, []span{spanOf("the buffer", b)}, func(j *job) fold {
 		if b.Len() == 0 {
 			j.fail(errors.New("the buffer is empty"))
 		}
-		return extremeFold(numberOf[T](), which)
+		return extremeFold(numberOf[T](), bool(which))
 	}, wantIndex}
 }
 

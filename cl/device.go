@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"reflect"
 	"slices"
 	"strings"
 
@@ -47,6 +48,8 @@ type Device struct {
 	parent   *Device
 	inquiry  inquiry
 	info     DeviceInfo
+	// extensions also has those that the device does not list.
+	extensions []string
 }
 
 func newDevice(p *Platform, id raw.DeviceID, index int, parent *Device) (*Device, error) {
@@ -54,9 +57,9 @@ func newDevice(p *Platform, id raw.DeviceID, index int, parent *Device) (*Device
 	d.inquiry = newInquiry(registry.DeviceQueries, raw.DEVICE_VERSION, raw.DEVICE_EXTENSIONS, func(param uint32) query.Func {
 		return query.Of(raw.GetDeviceInfo, id, raw.DeviceInfo(param))
 	})
-	d.info = d.Info()
-	d.info.Extensions = quirks.Extensions(d.info.Extensions)
-	if d.info.MaxWorkGroupSize <= 0 || len(d.info.MaxWorkItemSizes) == 0 || d.info.MemBaseAddrAlign < 8 || d.info.MaxMemAllocSize <= 0 {
+	d.inquiry.fill(&d.info, deviceFields())
+	d.extensions = quirks.Extensions(d.info.Extensions)
+	if d.info.MaxComputeUnits <= 0 || d.info.MaxWorkGroupSize <= 0 || len(d.info.MaxWorkItemSizes) == 0 || d.info.MemBaseAddrAlign < 8 || d.info.MaxMemAllocSize <= 0 {
 		return nil, errors.New("a device that does not give its limits")
 	}
 	return d, nil
@@ -80,13 +83,17 @@ func (d *Device) Index() int { return orZero(d).index }
 
 // HasExtension reports whether the device has the extension.
 func (d *Device) HasExtension(name string) bool {
-	return slices.Contains(orZero(d).info.Extensions, name)
+	return slices.Contains(orZero(d).extensions, name)
 }
 
-// Info asks the device for its properties.
-func (d *Device) Info() (info DeviceInfo) {
-	orZero(d).inquiry.fill(&info, deviceFields())
-	keepAlive(d)
+// Info returns the device's properties.
+func (d *Device) Info() DeviceInfo {
+	info := orZero(d).info
+	for _, field := range reflect.ValueOf(&info).Elem().Fields() {
+		if field.Kind() == reflect.Slice { // which the caller may change
+			field.Set(reflect.AppendSlice(reflect.Zero(field.Type()), field))
+		}
+	}
 	return info
 }
 

@@ -224,7 +224,7 @@ func (q *Queue) Device() *Device { return orZero(orZero(q).rec).device }
 // Options returns the options that the queue was made with.
 func (q *Queue) Options() QueueOption { return orZero(orZero(q).rec).options }
 
-// Raw returns the queue's handle, or 0 once it is closed. Blocking calls then also wait for what others
+// Raw returns a handle that is valid until q is closed or collected, or 0 if it is closed. Blocking calls then also wait for what others
 // enqueue on it. Their commands can overtake those of gocl that are still held: see docs/events.md.
 func (q *Queue) Raw() raw.CommandQueue {
 	if q.Closed() {

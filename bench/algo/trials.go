@@ -156,7 +156,9 @@ func (b *bench) streams() {
 	}
 }
 
-func table(title, first string) { report.Table(title, first, "Sort", "SortPairs", "ExclusiveSum", "Sum") }
+func table(title, first string) {
+	report.Table(title, first, "Sort", "SortPairs", "ExclusiveSum", "Sum")
+}
 
 func typeRow[T algo.Number](b *bench) {
 	d := newData[T](b, b.large)

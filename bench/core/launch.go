@@ -10,15 +10,18 @@ import (
 	"syscall"
 	"testing"
 	"time"
+	"unsafe"
 
 	"golang.org/x/sys/unix"
 
 	"github.com/gocl/gocl/bench/internal/report"
 	"github.com/gocl/gocl/cl"
+	"github.com/gocl/gocl/cl/raw"
 )
 
+const batch = 256
+
 func (b *bench) launches() {
-	const batch = 256
 	k := b.kernel("tiny")
 	var small [6]*cl.Buffer[float32]
 	for i := range small {
@@ -30,7 +33,7 @@ func (b *bench) launches() {
 	if b.onBus {
 		defer b.shareOneCore()()
 	}
-	report.Table("Launch with 4 arguments, in batches of 256", "Arguments", "C", "gocl", "Ratio", "Allocations", "Target")
+	report.Table("Launch with 4 arguments, in batches of 256", "Arguments", "C", "C's calls from Go", "gocl", "Ratio", "Allocations", "Target")
 	for changing, name := range []string{"the same", "all changing"} {
 		launch := func(i int) {
 			set := small[changing*(i%2)*3:]
@@ -41,14 +44,35 @@ func (b *bench) launches() {
 				launch(i)
 			}
 			report.Check(b.q.Finish(context.Background())) // a wait that can be cancelled is timed below
-		}))
+		}), b.rawLaunches(k, small, changing))
 		i := 0
 		allocations := testing.AllocsPerRun(batch, func() { i++; launch(i) })
 		report.Check(b.q.Finish(b.ctx))
 		limit := [...]float64{map[bool]float64{true: 1.10, false: 1.15}[b.onBus], 1.25}[changing]
 		ratio := report.Ratio(t[1], t[0])
-		report.Row(name, t[0]/batch, t[1]/batch, ratio, int(allocations), fmt.Sprint(limit, ": ", report.Verdict(ratio <= limit && allocations == 0)))
+		report.Row(name, t[0]/batch, t[2]/batch, t[1]/batch, ratio, int(allocations), fmt.Sprint(limit, ": ", report.Verdict(ratio <= limit && allocations == 0)))
 	}
+}
+
+// rawLaunches makes the C program's very calls through package raw, which is the floor for any Go binding.
+func (b *bench) rawLaunches(k *cl.Kernel, buffers [6]*cl.Buffer[float32], changing int) report.Trial {
+	q, mems, n, one := report.Must(b.c.NewQueue(b.q.Device())), new([6]raw.Mem), new(int32), new(uintptr(1))
+	for i := range mems {
+		mems[i] = report.Must(buffers[i].Raw())
+	}
+	return report.Timed(func() {
+		queue, kernel := q.Raw(), k.Raw()
+		for i := range batch {
+			*n = int32(1000 + changing*i)
+			for a := range 3 {
+				report.Check(raw.SetKernelArg(kernel, uint32(a), 8, unsafe.Pointer(&mems[changing*(i%2)*3+a])))
+			}
+			report.Check(raw.SetKernelArg(kernel, 3, 4, unsafe.Pointer(n)))
+			report.Check(raw.EnqueueNDRangeKernel(queue, kernel, 1, nil, one, nil, 0, nil, nil))
+		}
+		report.Check(raw.Finish(queue))
+		runtime.KeepAlive(buffers)
+	})
 }
 
 // shareOneCore makes both programs launch from the same core. The cores of a shared machine differ in
@@ -95,10 +119,11 @@ func (b *bench) waits() {
 	perStep := float64(report.Compare(launch(probe))[0]) / probe
 
 	report.Table("A launch on every compute unit, and its wait", "Kernel", "C", "gocl", "Ratio", "+10 µs or 10%")
-	for _, d := range []time.Duration{0, 10, 30, 100, 300, 1000, 3000, 10000} {
-		steps := int(float64(d*time.Microsecond) / perStep)
+	for _, micros := range []int{0, 10, 30, 100, 300, 1000, 3000, 10000} {
+		d := time.Duration(micros) * time.Microsecond
+		steps := int(float64(d) / perStep)
 		t := report.Compare(b.peer.Trial("wait", steps), launch(steps))
-		compared(fmt.Sprint(d*time.Microsecond), t[0], t[1])
+		compared(fmt.Sprint(d), t[0], t[1])
 	}
 	if b.onBus {
 		steps, before := int(float64(400*time.Millisecond)/perStep), processorTime()

@@ -3,7 +3,7 @@ package box
 
 import "math/bits"
 
-// A Size, or a position, counts bytes, rows and planes.
+// A Size is an extent or a position. It counts bytes, rows and planes.
 type Size [3]int
 
 // Bytes returns the number of bytes in a box.
