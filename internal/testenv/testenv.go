@@ -63,7 +63,9 @@ func InChild(t *testing.T, f func(), env ...string) (output string) {
 		t.SkipNow() // the rest is the parent's part
 	}
 	pattern := "^" + strings.ReplaceAll(regexp.QuoteMeta(t.Name()), "/", "$/^") + "$"
-	cmd := exec.CommandContext(t.Context(), os.Args[0], "-test.run="+pattern, "-test.timeout=5m")
+	// Where tests run in an emulator, the system cannot start the test binary by itself.
+	args := append(strings.Fields(os.Getenv("GOCL_TEST_EMULATOR")), os.Args[0], "-test.run="+pattern, "-test.timeout=5m")
+	cmd := exec.CommandContext(t.Context(), args[0], args[1:]...)
 	cmd.Env = append(append(os.Environ(), childVariable+"="+t.Name()), env...)
 	out, err := cmd.CombinedOutput()
 	if err != nil || strings.Contains(string(out), "no tests to run") {
