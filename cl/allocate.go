@@ -69,9 +69,8 @@ func (c *core) allocate(size int, create func() (raw.Mem, error)) (raw.Mem, erro
 // reclaim frees the scratch memory and the dropped objects of every context on this one's platform.
 func (c *core) reclaim() {
 	runtime.GC()
-	for _, known := range cores.Range {
-		other, _ := known.(*core)
-		if other.devices[0].platform != c.devices[0].platform || !other.acquire() {
+	for other := range c.onPlatform {
+		if !other.acquire() {
 			continue
 		}
 		other.closeDropped()
@@ -131,7 +130,10 @@ func (c *core) createBuffer(size int, flags raw.MemFlags, data []byte, touch boo
 		return handle, err
 	}
 	err = c.staging.withQueue(context.Background(), c.devices[0], func(q raw.CommandQueue) error {
-		return raw.EnqueueWriteBuffer(q, handle, raw.TRUE, 0, 1, pointerTo(new(byte)), 0, nil, nil)
+		if err := raw.EnqueueWriteBuffer(q, handle, raw.TRUE, 0, 1, pointerTo(new(byte)), 0, nil, nil); err != nil {
+			return err
+		}
+		return raw.Finish(q) // or the byte could land after a write on another queue
 	})
 	if err != nil {
 		c.spares.discard(spare{handle: handle})

@@ -6,12 +6,17 @@ import (
 	"reflect"
 	"slices"
 	"sync"
+	"sync/atomic"
 )
 
 type attachment struct {
-	typ   reflect.Type
-	value func() io.Closer
+	typ    reflect.Type
+	making sync.Mutex
+	made   atomic.Pointer[io.Closer]
 }
+
+// value returns nil while there is none. It never waits, since making one may have led to this call.
+func (a *attachment) value() io.Closer { return *orZero(a.made.Load()) }
 
 // Attach returns the context's one value of type T, and calls create for it the first time. The value
 // lives as long as the context, and is closed first when that closes. A library keeps its kernels and
@@ -27,21 +32,27 @@ func Attach[T io.Closer](c *Context, create func() T) (value T, err error) {
 	if orZero(c).core == nil {
 		return value, fail(op, errNil("context"))
 	}
-	typ := reflect.TypeFor[T]()
-	c.mu.Lock()
+	a := c.attachmentOf(reflect.TypeFor[T]())
+	a.making.Lock()
+	defer a.making.Unlock()
 	if c.Closed() {
-		c.mu.Unlock()
 		return value, fail(op, errClosed("context"))
 	}
-	i := slices.IndexFunc(c.attached, func(a attachment) bool { return a.typ == typ })
-	if i < 0 {
-		i = len(c.attached)
-		c.attached = append(c.attached, attachment{typ, sync.OnceValue(func() io.Closer { return create() })})
+	if a.made.Load() == nil {
+		a.made.Store(new(io.Closer(create())))
 	}
-	a := c.attached[i]
-	c.mu.Unlock()
 	value, _ = a.value().(T)
 	return value, nil
+}
+
+func (c *Context) attachmentOf(typ reflect.Type) *attachment {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	i := slices.IndexFunc(c.attached, func(a *attachment) bool { return a.typ == typ })
+	if i < 0 {
+		i, c.attached = len(c.attached), append(c.attached, &attachment{typ: typ})
+	}
+	return c.attached[i]
 }
 
 // FreeScratch gives back the device memory that is kept for reuse: the scratch memory of attached
@@ -58,7 +69,7 @@ func (c *Context) FreeScratch() {
 	c.core.spares.releaseAll()
 }
 
-func (c *Context) attachments() []attachment {
+func (c *Context) attachments() []*attachment {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	return slices.Clip(c.attached)
@@ -67,7 +78,10 @@ func (c *Context) attachments() []attachment {
 func (c *Context) closeAttached() error {
 	var errs []error
 	for _, a := range slices.Backward(c.attachments()) {
-		if value := a.value(); value != nil {
+		a.making.Lock()
+		value := a.value()
+		a.making.Unlock()
+		if value != nil {
 			errs = append(errs, value.Close())
 		}
 	}

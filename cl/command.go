@@ -228,18 +228,16 @@ func dependencyError(cause error) error {
 
 // enqueue gives the driver a command whose dependencies it has, and leaves the handle in c.event.
 func (q *queue) enqueue(c *command) error {
-	before := q.submitted.Load()
+	before, isWork := q.submitted.Load(), !c.isWait || len(c.unready) > 0
 	err := q.attempt(c)
-	if err != nil && isOutOfMemory(err) {
+	if err != nil && isWork && isOutOfMemory(err) { // reclaiming waits, so a wait must not reclaim
 		q.core.reclaim()
 		err = q.attempt(c)
 	}
 	// A command that failed counts too, since part of it may be in the queue.
 	covers := before
-	if !c.isWait || len(c.unready) > 0 {
-		if q.submitted.Add(1) == before+1 {
-			covers++
-		}
+	if isWork && q.submitted.Add(1) == before+1 {
+		covers++
 	}
 	if err != nil {
 		return q.core.check(q.device, err)
@@ -310,6 +308,7 @@ func (q *queue) mayBlock() bool {
 // finish waits for the queue's earlier commands, and for m to be ready if it is not nil. It reports
 // their failure.
 func (q *queue) finish(ctx context.Context, m *memory) error {
+	forgotten := q.holding.forgotten()
 	c := command{name: "wait", run: markerStep, followsAll: true, isWait: true}
 	if m != nil && m.unready.Load() {
 		m.retain()
@@ -323,7 +322,7 @@ func (q *queue) finish(ctx context.Context, m *memory) error {
 	if err := q.core.lostError(); err != nil {
 		return err
 	}
-	return q.holding.report(nil)
+	return q.holding.reportSince(forgotten)
 }
 
 // await submits a command of a blocking call, and waits for it.

@@ -25,7 +25,7 @@ type Context struct {
 
 	// What the user gives a context lives here and not in its core, since it may point back to c.
 	mu       sync.Mutex
-	attached []attachment
+	attached []*attachment
 	handlers []*func(string)
 }
 
@@ -138,6 +138,7 @@ func newContext(devices []*Device, create func(id uintptr) (raw.Context, error))
 		c.core.tracer, c.core.uploads = tracer, tracer.Track("new memory on "+devices[0].Name())
 	}
 	c.core.sync, _ = strconv.ParseBool(os.Getenv("GOCL_SYNC"))
+	cores.Store(id, c.core) // from here on, other goroutines can reach c
 	if c.queue, err = c.newQueue(devices[0], 0, ""); err != nil {
 		<-c.core.shutdown(nil)
 		return nil, err

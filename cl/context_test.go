@@ -131,6 +131,22 @@ func TestAttachedValues(t *testing.T) {
 	})
 }
 
+func TestAttachedValueMayFailToBeMade(t *testing.T) {
+	cltest.Run(t, func(t *testing.T, c *cl.Context) {
+		cl.SetMemoryLimit(c, 1<<10)
+		panics := func() {
+			defer func() { _ = recover() }()
+			must(cl.Attach(c, func() *scratch { return &scratch{must(cl.NewBuffer[byte](c, 1<<20))} }))
+			t.Error("there was room")
+		}
+		panics()
+		c.FreeScratch()
+		if s := must(cl.Attach(c, func() *scratch { return &scratch{must(cl.NewBuffer[byte](c, 1))} })); s.b.Len() != 1 {
+			t.Errorf("got the %v", s.b)
+		}
+	})
+}
+
 func TestLostDeviceStaysLost(t *testing.T) {
 	cltest.Run(t, func(t *testing.T, c *cl.Context) {
 		k, b, other := basic(t, c, "set"), zeros[int32](t, c, 1), newQueue(t, c)

@@ -54,10 +54,15 @@ func (q *Queue) copy(dst *object, dstKind objectKind, src *object, srcKind objec
 		if c.bytes = d.size.Bytes(); err != nil || c.bytes == 0 {
 			return err
 		}
-		conflict, isArray := d.conflicts(&s), orZero(d.image).kind == Image1DArray || orZero(s.image).kind == Image1DArray
-		switch {
-		case isArray && d.mem.core.quirks.No1DArrayCopies && (conflict || dstKind != srcKind):
+		conflict := d.conflicts(&s) || d.mem != s.mem && dst.storage() == src.storage()
+		involves := func(kind ImageKind) bool { return orZero(d.image).kind == kind || orZero(s.image).kind == kind }
+		switch quirks := &d.mem.core.quirks; {
+		case quirks.No1DArrayCopies && involves(Image1DArray) && (conflict || dstKind != srcKind),
+			quirks.NoBufferImageCommands && involves(Image1DBuffer):
 			device := q.rec.device
+			if firstError(s.mem.options.checkHost(true, false), d.mem.options.checkHost(false, true)) != nil {
+				return unsupported(device, "such copy but through the host, which the memory's options forbid")
+			}
 			c.host = func() error { return copyThroughHost(d, s, device) }
 		case conflict:
 			var temp region

@@ -56,6 +56,15 @@ type core struct {
 // cores maps the id of each core that has not been freed to it.
 var cores sync.Map
 
+// onPlatform yields the cores of c's platform, c included.
+func (c *core) onPlatform(yield func(*core) bool) {
+	for _, known := range cores.Range {
+		if other, _ := known.(*core); other.devices[0].platform == c.devices[0].platform && !yield(other) {
+			return
+		}
+	}
+}
+
 var lastID atomic.Uint64
 
 // newID returns a number that, unlike a handle, is never used again.
@@ -77,7 +86,6 @@ func newCore(id uintptr, handle raw.Context, devices []*Device, user weak.Pointe
 		_ = raw.ReleaseContext(handle) // nothing can be done about a failed release, here or elsewhere
 		cores.Delete(id)
 	}
-	cores.Store(id, c)
 	return c
 }
 

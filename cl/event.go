@@ -87,7 +87,7 @@ func (e *Event) Err() error { return e.with(func(rec *event) { rec.poll() }).out
 func (e *event) outcome() error {
 	err := e.failure()
 	if err != nil && e.q != nil {
-		_ = e.q.holding.report(e)
+		e.q.holding.report(e)
 	}
 	return fail("wait for "+e.name, err)
 }

@@ -306,3 +306,71 @@ func TestTrace(t *testing.T) {
 		t.Errorf("the queues share a track: %v", tracks)
 	}
 }
+
+// A watchedContext tells when a call has begun to wait on it.
+type watchedContext struct {
+	context.Context
+	waiting func()
+}
+
+func (c watchedContext) Done() <-chan struct{} {
+	c.waiting()
+	return c.Context.Done()
+}
+
+func TestFailureReachesEveryWaitBehindIt(t *testing.T) {
+	cause := errors.New("no input")
+	cltest.Run(t, func(t *testing.T, c *cl.Context) {
+		q, b, u := c.Queue(), zeros[int32](t, c, 1), must(c.NewUserEvent())
+		must(b.Fill(q, 1, u.Event)).OnComplete(func(error) {}) // which is told of the failure first
+		waits := []func(context.Context) error{
+			q.Finish, q.Finish, func(ctx context.Context) error { return errOf(b.Get(ctx, q, 0)) },
+		}
+		var begun sync.WaitGroup
+		errs := make(chan error, len(waits))
+		for _, wait := range waits {
+			begun.Add(1)
+			go func() { errs <- wait(watchedContext{t.Context(), sync.OnceFunc(begun.Done)}) }()
+		}
+		begun.Wait()
+		check(t, u.Fail(cause))
+		for range waits {
+			fails(t, <-errs, cause)
+		}
+		check(t, q.Finish(t.Context()))
+	})
+}
+
+func TestFailedBarrierRefusesLaterCommands(t *testing.T) {
+	cause := errors.New("no input")
+	cltest.Run(t, func(t *testing.T, c *cl.Context) {
+		q, k, b := newQueue(t, c, cl.OutOfOrder), basic(t, c, "plus"), zeros[int32](t, c, 1)
+		u, other := must(c.NewUserEvent()), must(c.NewUserEvent())
+		marker, barrier := must(q.Marker(other.Event)), must(q.Barrier(u.Event))
+		check(t, u.Fail(cause))
+		<-barrier.Done()
+		fails(t, q.Launch(k, cl.Range(1), b, 1), cause)
+		check(t, other.Fail(cause))
+		<-marker.Done()
+		fails(t, q.Launch(k, cl.Range(1), b, 1), cause)
+		fails(t, q.Finish(t.Context()), cause)
+		check(t, errors.Join(q.Launch(k, cl.Range(1), b, 1), q.Finish(t.Context())))
+		equal(t, cltest.Read(t, b), []int32{1})
+	}, cl.WithQueues(cl.OutOfOrder))
+}
+
+func TestDeadlineWhileAnotherContextHasTheDevice(t *testing.T) {
+	cltest.Run(t, func(t *testing.T, c *cl.Context) {
+		other, b, data := cltest.Open(t, c.Devices()...), cltest.Buffer(t, c, iota32(1<<18)), iota32(1<<18)
+		e := busy(t, other)(other.Queue(), time.Second)
+		time.Sleep(20 * time.Millisecond)
+		ctx, cancel := context.WithTimeout(t.Context(), 20*time.Millisecond)
+		defer cancel()
+		within(t, "Write", func() {
+			if err := b.Write(ctx, c.Queue(), data); err != nil {
+				fails(t, err, context.DeadlineExceeded)
+			}
+		})
+		check(t, e.Wait(t.Context()))
+	}, cl.OfType(cl.CPU))
+}

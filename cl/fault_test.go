@@ -5,6 +5,9 @@ import (
 	"context"
 	"regexp"
 	"slices"
+	"strings"
+	"sync"
+	"sync/atomic"
 	"testing"
 
 	"github.com/gocl/gocl/cl"
@@ -155,5 +158,51 @@ func TestMissingSymbolIsAnError(t *testing.T) {
 		c := cltest.Open(t, cltest.Devices(t)[0])
 		fails(t, errOf(c.NewSampler(cl.SamplerConfig{})), cl.ErrUnsupported, "clCreateSampler")
 		fails(t, errOf(zeros[byte](t, c, 1).Get(t.Context(), c.Queue(), 0)), cl.ErrUnsupported, "clEnqueueFillBuffer")
+	})
+}
+
+func TestLastingLackOfMemoryEndsAWait(t *testing.T) {
+	cltest.Run(t, func(t *testing.T, c *cl.Context) {
+		q, k, b, sampler := c.Queue(), basic(t, c, "plus"), zeros[int32](t, c, 1), must(c.NewSampler(cl.SamplerConfig{}))
+		check(t, q.Launch(k, cl.Range(1), b, 1))
+		const patience = 50
+		var tries atomic.Int32
+		stop := testdriver.Override(t, func(call testdriver.Call) uintptr {
+			if call.Name == "clEnqueueMarkerWithWaitList" && tries.Add(1) < patience {
+				return call.Fail(raw.OUT_OF_HOST_MEMORY)
+			}
+			return call.Forward()
+		})
+		check(t, sampler.Close()) // its release waits for the queue, as does freeing memory
+		fails(t, q.Finish(t.Context()), cl.ErrOutOfMemory)
+		if c.FreeScratch(); tries.Load() >= patience {
+			t.Error("it tried for as long as memory was short")
+		}
+		stop()
+		equal(t, cltest.Read(t, b), []int32{1})
+	}, hasImages)
+}
+
+// Up to OpenCL 2.0, a blocking write promises only that its source has been read.
+func TestBlockingWritesAreFinished(t *testing.T) {
+	cltest.Run(t, func(t *testing.T, c *cl.Context) {
+		var unfinished sync.Map
+		testdriver.Override(t, func(call testdriver.Call) uintptr {
+			if call.Name == "clFinish" {
+				unfinished.Delete(call.Args[0])
+			} else if strings.HasPrefix(call.Name, "clEnqueueWrite") && call.Args[2] == raw.TRUE {
+				unfinished.Store(call.Args[0], call.Name)
+			}
+			return call.Forward()
+		})
+		finished := func() {
+			for _, name := range unfinished.Range {
+				t.Fatalf("%s may still be running", name)
+			}
+		}
+		b := zeros[byte](t, c, 1<<20)
+		finished()
+		check(t, b.Write(t.Context(), c.Queue(), noise(1<<20, 0)))
+		finished()
 	})
 }

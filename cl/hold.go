@@ -15,6 +15,7 @@ import (
 type holding struct {
 	count  atomic.Int32
 	failed atomic.Pointer[queueFailure] // set before count goes down
+	latest atomic.Pointer[queueFailure] // set before failed, and never cleared
 
 	mu      sync.Mutex // never held during a driver call
 	held    map[*event]struct{}
@@ -24,8 +25,9 @@ type holding struct {
 }
 
 type queueFailure struct {
-	err  error
-	last *event // the one whose Wait reports this too, if any
+	err     error
+	last    *event // the one whose Wait reports this too, if any
+	barrier bool   // all later commands depend on it
 }
 
 type heldCommand struct {
@@ -51,7 +53,7 @@ func (q *queue) hold(c *command) (held bool, err error) {
 	hc := &heldCommand{command: c, q: q}
 
 	h.mu.Lock()
-	if f := h.failed.Load(); f != nil && ordered && !c.isWait {
+	if f := h.failed.Load(); f != nil && (ordered || f.barrier) && !c.isWait {
 		h.mu.Unlock()
 		return false, dependencyError(f.err)
 	}
@@ -153,10 +155,11 @@ func (c *heldCommand) leave(err error) {
 	if h := &c.q.holding; !c.isWait {
 		h.mu.Lock()
 		if err != nil {
-			f := &queueFailure{err, c.event}
-			if !c.q.inOrder() && h.failed.Load() != nil {
-				f.last = nil // no one event stands for them all
+			f := &queueFailure{err, c.event, c.precedesAll}
+			if earlier := h.failed.Load(); earlier != nil && !c.q.inOrder() {
+				f.last, f.barrier = nil, f.barrier || earlier.barrier // no one event stands for them all
 			}
+			h.latest.Store(f)
 			h.failed.Store(f)
 		}
 		delete(h.held, c.event)
@@ -174,20 +177,33 @@ func (c *heldCommand) leave(err error) {
 	c.releaseUses()
 }
 
-// report returns the queue's failure, and forgets it if the caller's wait covered all of it. A wait for
-// one event passes that event.
-func (h *holding) report(e *event) error {
+// report forgets the queue's failure if the caller's wait covered all of it. A wait for one event passes
+// that event.
+func (h *holding) report(e *event) {
 	if h.failed.Load() == nil {
-		return nil
+		return
 	}
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	f := h.failed.Load()
-	if f == nil {
-		return nil
-	}
-	if h.count.Load() == 0 && (e == nil || e == f.last) {
+	if f := h.failed.Load(); f != nil && h.count.Load() == 0 && (e == nil || e == f.last) {
 		h.failed.Store(nil)
 	}
-	return f.err
+}
+
+// forgotten returns the latest failure, if it no longer concerns a wait that starts now.
+func (h *holding) forgotten() *queueFailure {
+	if f := h.latest.Load(); h.failed.Load() == nil {
+		return f
+	}
+	return nil
+}
+
+// reportSince ends a wait for the whole queue, which got forgotten at its start. It returns a failure
+// that came after that one, even if another wait has reported it meanwhile.
+func (h *holding) reportSince(forgotten *queueFailure) error {
+	h.report(nil)
+	if f := h.latest.Load(); f != forgotten {
+		return f.err
+	}
+	return nil
 }

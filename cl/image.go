@@ -140,6 +140,9 @@ func ImageOver[T any](b *Buffer[T], format ImageFormat) (*Image[T], error) {
 	if size%pixel != 0 {
 		return nil, fail(op, fmt.Errorf("%d bytes are not whole pixels of the format %v", size, format))
 	}
+	if err := buffer.mem.checkAligned(pixel&-pixel, "a pixel of "+format.String()); err != nil {
+		return nil, fail(op, err)
+	}
 	l := &imageLayout{kind: Image1DBuffer, format: format, size: box.Size{size / pixel, 1, 1}}
 	o, err := makeImage[T](buffer.c, l, options, buffer.mem, func() (*memory, error) {
 		over, err := buffer.handle(bufferObject)
@@ -252,6 +255,9 @@ func (m *Image[T]) Fill(q *Queue, color [4]float64, after ...*Event) (*Event, er
 	return q.command("fill image", after, func(c *command, use func(*object, objectKind) error) error {
 		if err := use(o, imageObject); err != nil {
 			return err
+		}
+		if o.image.kind == Image1DBuffer && o.mem.core.quirks.NoBufferImageCommands {
+			return unsupported(q.Device(), "way to fill an image over a buffer: fill the buffer")
 		}
 		var words [4]uint32
 		for i, v := range color {

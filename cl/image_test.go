@@ -296,6 +296,46 @@ func TestImageOverABuffer(t *testing.T) {
 	}, hasImages)
 }
 
+func TestCommandsOnAnImageOverABuffer(t *testing.T) {
+	cltest.Run(t, func(t *testing.T, c *cl.Context) {
+		const n = 64
+		want := noise(4*n, 0)
+		q, b, out := c.Queue(), cltest.Buffer(t, c, want), zeros[byte](t, c, 4*n)
+		m, alias := must(cl.ImageOver(b, rgba8)), must(cl.ImageOver(b, rgba8))
+		plain := closing(t, must(m.Like()))
+		pixels := func(m *cl.Image[byte], lo, hi int) *cl.Image[byte] { return must(m.Region(cl.Rect(hi - lo).At(lo))) }
+		must(m.CopyToBuffer(q, out))
+		equal(t, cltest.Read(t, out), want)
+		must(plain.CopyFrom(q, m))
+		must(pixels(m, 5, 9).CopyFrom(q, pixels(plain, 1, 5)))
+		copy(want[4*5:4*9], want[4:])
+		for _, from := range []*cl.Image[byte]{m, alias} {
+			must(pixels(m, 1, n).CopyFrom(q, pixels(from, 0, n-1)))
+			copy(want[4:], want)
+		}
+		must(pixels(m, 1, n).CopyFromBuffer(q, must(b.Slice(1, 4*n-3))))
+		copy(want[4:], want[1:])
+		equal(t, cltest.Read(t, b), want)
+
+		if _, err := pixels(m, 1, 3).Fill(q, [4]float64{1, 2, 3, 4}); err != nil {
+			fails(t, err, cl.ErrUnsupported, "fill the buffer")
+		} else {
+			copy(want[4:], []byte{1, 2, 3, 4, 1, 2, 3, 4})
+		}
+		equal(t, cltest.Read(t, b), want)
+
+		hidden := must(cl.ImageOver(cltest.Buffer(t, c, noise(4*n, 1), cl.HostNoAccess), rgba8))
+		if _, err := hidden.CopyToBuffer(q, out); err != nil {
+			fails(t, err, cl.ErrUnsupported, "through the host")
+		} else {
+			equal(t, cltest.Read(t, out), noise(4*n, 1))
+		}
+
+		odd := closing(t, must(cl.BufferOver(c, make([]float32, 1024)[1:5])))
+		fails(t, errOf(cl.ImageOver(odd, cl.ImageFormat{Order: cl.OrderRGBA, Type: cl.ChannelFloat})), "not aligned to the 16 bytes")
+	}, hasImages)
+}
+
 func TestPicturesGoThereAndBack(t *testing.T) {
 	r := image.Rect(-3, 2, 10, 11)
 	paint := func(m draw.Image) image.Image {

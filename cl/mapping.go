@@ -15,7 +15,8 @@ const (
 	MapRead MapMode = raw.MAP_READ
 	// MapReadWrite is for reading and changing.
 	MapReadWrite MapMode = raw.MAP_READ | raw.MAP_WRITE
-	// MapOverwrite is for writing every element, without fetching the old ones.
+	// MapOverwrite is for writing every element, without fetching the old ones. They are undefined
+	// after a Map that its context has cut short.
 	MapOverwrite MapMode = raw.MAP_WRITE_INVALIDATE_REGION
 )
 

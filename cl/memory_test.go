@@ -147,6 +147,16 @@ func TestSharedVirtualMemoryHoldsPointers(t *testing.T) {
 	}, hasSVM(raw.DEVICE_SVM_COARSE_GRAIN_BUFFER))
 }
 
+func TestViewOfSharedMemoryIsAnArgument(t *testing.T) {
+	cltest.Run(t, func(t *testing.T, c *cl.Context) {
+		want := iota32(2048)
+		b := cltest.Buffer(t, c, want, cl.SharedVirtual)
+		check(t, c.Queue().Launch(basic(t, c, "set"), cl.Range(1), must(b.Slice(1024, 1025)), -1))
+		want[1024] = -1
+		equal(t, cltest.Read(t, b), want)
+	}, hasSVM(raw.DEVICE_SVM_COARSE_GRAIN_BUFFER))
+}
+
 func TestFineGrainedMemoryNeedsNoMapping(t *testing.T) {
 	cltest.Run(t, func(t *testing.T, c *cl.Context) {
 		b, err := cl.BufferOf(c, iota32(3), cl.FineGrained)

@@ -1,6 +1,7 @@
 package cl
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"reflect"
@@ -70,11 +71,15 @@ func (c *Context) newObject(kind objectKind, m *memory, elem *ctype.Go, parent *
 
 // view returns an object for another part of the same memory.
 func (o *object) view(elem *ctype.Go, part box.Part) *object {
-	root := o.root
-	if root == nil {
-		root = o
+	return &object{kind: o.kind, c: o.c, mem: o.mem, root: cmp.Or(o.root, o), elem: elem, part: part, image: o.image}
+}
+
+// storage returns the memory that holds the object's bytes: for an image over a buffer, the buffer's.
+func (o *object) storage() *memory {
+	if over := cmp.Or(o.root, o).over; over != nil {
+		return over.mem
 	}
-	return &object{kind: o.kind, c: o.c, mem: o.mem, root: root, elem: elem, part: part, image: o.image}
+	return o.mem
 }
 
 func (o *object) isClosed() bool { return o == nil || o.closed.Load() || o.mem.isClosed() }
@@ -161,10 +166,11 @@ func (o *object) makeSubBuffer() (*memory, error) {
 		return nil, fmt.Errorf("the view starts at byte %d, and the device needs an alignment of %d bytes: %w",
 			offset, align, raw.MISALIGNED_SUB_BUFFER_OFFSET)
 	}
-	// A buffer from elsewhere may be a sub-buffer itself, and those cannot be nested.
+	// A buffer from elsewhere may be a sub-buffer itself, and those cannot be nested. A shared one is
+	// not, although a driver may name an inner object of its own as the parent.
 	parent, err := query.Value[raw.Mem](query.Of(raw.GetMemObjectInfo, m.handle, raw.MEM_ASSOCIATED_MEMOBJECT))
 	origin := 0
-	if err == nil && parent != 0 {
+	if err == nil && parent != 0 && m.options&SharedVirtual == 0 {
 		origin, err = query.Value[int](query.Of(raw.GetMemObjectInfo, m.handle, raw.MEM_OFFSET))
 	} else {
 		parent = m.handle

@@ -16,9 +16,9 @@ import (
 // A Queue runs commands on one device. It is safe for concurrent use. Commands start without a flush
 // or a wait.
 //
-// A command fails if an event that it waits for does. On an in-order queue, so do the commands after
-// it, and new ones are refused until the failure has been reported: by Finish, by a blocking transfer,
-// or by the event of the last of those commands. The queue then works again.
+// A command fails if an event that it waits for does. On an in-order queue, or if it is a barrier, so do
+// the commands after it, and new ones are refused until the failure has been reported: by Finish, by a
+// blocking transfer, or by the event of the last of those commands. The queue then works again.
 type Queue struct {
 	c   *Context
 	rec *queue

@@ -122,7 +122,12 @@ func (t *transfer) prefersMapping(q *queue) bool {
 	if t.image == nil && (t.dir == toHost || t.size.Bytes() >= parallelSize) {
 		return true
 	}
-	return slices.ContainsFunc(*q.core.queues.Load(), func(other *queue) bool { return other != q && other.isBusy() })
+	for c := range q.core.onPlatform {
+		if slices.ContainsFunc(*c.queues.Load(), func(other *queue) bool { return other != q && other.isBusy() }) {
+			return true
+		}
+	}
+	return false
 }
 
 func (t *transfer) traced(q *queue, f func() error) error {
@@ -158,7 +163,7 @@ func (t *transfer) bounce(ctx context.Context, q *queue, s *slot) error {
 		t.exchange(all, s.bytes, pitch)
 	}
 	if e.failure() != nil {
-		_ = q.holding.report(nil)
+		q.holding.report(nil)
 	}
 	e.whenEnded(s.put)
 	return err
@@ -213,7 +218,7 @@ func (t *transfer) direct(ctx context.Context, q raw.CommandQueue) error {
 			return err
 		}
 	}
-	if t.dir == toDevice && t.mem.core.quirks.WriteNeedsFinish {
+	if t.dir == toDevice { // up to OpenCL 2.0, a blocking write may return once it has read its source
 		return firstError(raw.Finish(q), parts.err())
 	}
 	return parts.err()

@@ -23,8 +23,6 @@ type Driver struct {
 	Backlog uint64
 	// SingleThreaded: two calls at once crash the driver.
 	SingleThreaded bool
-	// WriteNeedsFinish: another queue may not see a blocking write until clFinish.
-	WriteNeedsFinish bool
 	// LinkNeedsArgInfo: argument info is lost unless clLinkProgram is given -cl-kernel-arg-info too,
 	// which other drivers refuse there.
 	LinkNeedsArgInfo bool
@@ -35,6 +33,8 @@ type Driver struct {
 	MisreadsLoneHalves bool
 	// No1DArrayCopies: a copy between a 1-D image array and a buffer is refused as invalid.
 	No1DArrayCopies bool
+	// NoBufferImageCommands: filling or copying an image that lies over a buffer crashes the driver.
+	NoBufferImageCommands bool
 	// UnderstatesGroups: every kernel is said to allow 256 work-items in a group, however many it does.
 	UnderstatesGroups bool
 	// LanesPerUnit is the number of float lanes in one of a GPU's compute units, which OpenCL does
@@ -47,7 +47,8 @@ var oldPoCL = regexp.MustCompile(`(?i)pocl [0-6]\.`)
 // For returns the behaviour of the platform with the given name and version text, on an operating system.
 func For(name, version, goos string) (d Driver) {
 	if strings.Contains(name, "Portable Computing Language") {
-		d = Driver{SubmitsAtOnce: true, LinkNeedsArgInfo: true, ObjectsByName: true, MisreadsLoneHalves: oldPoCL.MatchString(version)}
+		old := oldPoCL.MatchString(version)
+		d = Driver{SubmitsAtOnce: true, LinkNeedsArgInfo: true, ObjectsByName: true, MisreadsLoneHalves: old, NoBufferImageCommands: old}
 	}
 	switch {
 	case strings.HasPrefix(name, "NVIDIA"):
@@ -56,8 +57,6 @@ func For(name, version, goos string) (d Driver) {
 		d.Backlog, d.UnderstatesGroups, d.LanesPerUnit = 512, true, 128
 	case strings.HasPrefix(name, "AMD"):
 		d.LanesPerUnit = 64
-	case name == "Intel(R) OpenCL":
-		d.WriteNeedsFinish = true
 	case name == "Oclgrind":
 		d.SingleThreaded, d.ObjectsByName = true, true
 	}

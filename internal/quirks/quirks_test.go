@@ -10,7 +10,7 @@ import (
 func TestFor(t *testing.T) {
 	pocl := Driver{SubmitsAtOnce: true, LinkNeedsArgInfo: true, ObjectsByName: true}
 	oldPoCL := pocl
-	oldPoCL.MisreadsLoneHalves = true
+	oldPoCL.MisreadsLoneHalves, oldPoCL.NoBufferImageCommands = true, true
 	nvidia := Driver{SpinsInWaits: true, StallsWhenBusy: true, No1DArrayCopies: true, UnderstatesGroups: true, Backlog: 512, LanesPerUnit: 128}
 	for _, c := range []struct {
 		name, version string
@@ -19,7 +19,7 @@ func TestFor(t *testing.T) {
 		{"Portable Computing Language", "OpenCL 3.0 PoCL 7.1  Linux", pocl},
 		{"Portable Computing Language", "OpenCL 3.0 PoCL 3.1+debian", oldPoCL},
 		{"NVIDIA CUDA", "OpenCL 3.0 CUDA 13.0", nvidia},
-		{"Intel(R) OpenCL", "OpenCL 3.0 LINUX", Driver{WriteNeedsFinish: true}},
+		{"Intel(R) OpenCL", "OpenCL 3.0 LINUX", Driver{}},
 		{"Intel(R) OpenCL Graphics", "OpenCL 3.0", Driver{}},
 		{"Oclgrind", "OpenCL 1.2", Driver{SingleThreaded: true, ObjectsByName: true}},
 	} {
