@@ -147,7 +147,8 @@ func (b *binder) bind(arg *any, v *value, call *call) error {
 		b.typ = in.typ
 		*v = value{size: max(b.size, b.param.Type.Size), bytes: v.bytes[:0]}
 	}
-	want, ok := &b.param.Type, true
+	want := &b.param.Type
+	var ok bool
 	switch b.form {
 	case asWord:
 		v.word = in.word(b.size)

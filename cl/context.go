@@ -66,8 +66,9 @@ func NewContext(devices []*Device, opts ...ContextOption) (*Context, error) {
 				opt(&config)
 			}
 		}
-		properties, ids := append(config.properties, 0), deviceIDs(devices)
-		return raw.CreateContext(&properties[0], uint32(len(ids)), &ids[0], errorCallback(), id)
+		config.properties = append(config.properties, 0)
+		ids := deviceIDs(devices)
+		return raw.CreateContext(&config.properties[0], uint32(len(ids)), &ids[0], errorCallback(), id)
 	})
 	return c, fail("create context", err)
 }

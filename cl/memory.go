@@ -50,7 +50,7 @@ func (o MemOption) check(allowed MemOption) error {
 	case several(o & hostAccess):
 		return errors.New("HostReadOnly, HostWriteOnly and HostNoAccess exclude each other")
 	case several(o & (Pinned | SharedVirtual)):
-		return errors.New("Pinned and SharedVirtual exclude each other")
+		return errors.New("the options Pinned and SharedVirtual exclude each other")
 	}
 	return nil
 }

@@ -90,7 +90,7 @@ func TestReleaseListenerRunsOnce(t *testing.T) {
 			check(t, errors.Join(b.Close(), b.Close()))
 		}
 		check(t, c.Close())
-		buffers = nil
+		clear(buffers)
 		if !testenv.Eventually(func() bool { return released.Load() == 3 && unpinned.Load() == 1 }) {
 			t.Errorf("%d listeners ran, and %d slices were freed", released.Load(), unpinned.Load())
 		}

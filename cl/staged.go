@@ -90,15 +90,16 @@ func (r *ring) run(blocks []*slot) (err error) {
 	}
 	for err == nil && r.copying+len(r.onBus) > 0 {
 		var f *flight
-		if len(r.onBus) == 0 {
+		switch {
+		case len(r.onBus) == 0:
 			select {
 			case f = <-r.copied:
 			case p := <-r.pieces:
 				r.copyPiece(p)
 			}
-		} else if len(r.copied) > 0 {
+		case len(r.copied) > 0:
 			f = <-r.copied
-		} else {
+		default:
 			err = r.land()
 		}
 		if f != nil {

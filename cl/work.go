@@ -107,12 +107,13 @@ func (s workShape) resolve(info *DeviceInfo, limits *KernelLimits) (g geometry, 
 		largest = math.MaxUint32
 	}
 	for d := range dims {
-		size, ok := min(s.size[d], largest+1), true
+		size := min(s.size[d], largest+1)
 		if group[d] > 0 && size%group[d] != 0 {
 			if g.uneven = !s.padded; s.padded {
 				size += group[d] - size%group[d]
 			}
 		}
+		var ok bool
 		if items, ok = box.Product(items, size); !ok || size > largest || s.offset[d] > largest-size {
 			return g, fmt.Errorf("the range %v from %v is too large for the device: %w", s.size, s.offset, raw.INVALID_GLOBAL_WORK_SIZE)
 		}
