@@ -35,6 +35,7 @@ type bench struct {
 func main() {
 	only := flag.String("only", "", "run the parts whose names match this `regexp`: peers, streams, types, lengths, keys")
 	python := flag.String("python", "/usr/bin/python3", "the `interpreter` that has PyOpenCL")
+	chart := flag.String("chart", "", "draw the peers' part in this PNG or SVG `file`")
 	flag.IntVar(&report.Rounds, "rounds", 5, "the number of turns of each trial")
 	flag.Parse()
 	c := report.Must(cl.Open())
@@ -48,7 +49,7 @@ func main() {
 	for _, part := range []struct {
 		name string
 		run  func()
-	}{{"peers", func() { b.peers(*python) }}, {"streams", b.streams}, {"types", b.types}, {"lengths", b.lengths}, {"keys", b.keys}} {
+	}{{"peers", func() { b.peers(*python, *chart) }}, {"streams", b.streams}, {"types", b.types}, {"lengths", b.lengths}, {"keys", b.keys}} {
 		if report.Must(regexp.MatchString(*only, part.name)) {
 			part.run()
 			c.FreeScratch()

@@ -7,6 +7,8 @@ import (
 	"slices"
 	"time"
 
+	"gonum.org/v1/plot"
+
 	"github.com/gocl/gocl/algo"
 	"github.com/gocl/gocl/bench/internal/report"
 	"github.com/gocl/gocl/cl"
@@ -62,23 +64,29 @@ func (b *bench) targets(operation string, n int) [3]float64 {
 	return [3]float64{[]float64{6, 6, 3, 2}[i]}
 }
 
-func (b *bench) peers(python string) {
+var contenders = []string{"gocl", "Boost.Compute", "PyOpenCL", "CUB", "slices.Sort"}
+
+func (b *bench) peers(python, chart string) {
 	peers := b.startPeers(python)
 	report.Table("Random uint32; in brackets, how many times faster gocl is", "Keys", "Operation", "gocl", "Boost.Compute", "PyOpenCL", "CUB", "slices.Sort", "Targets")
+	var panels [][]*plot.Plot
 	for _, log2 := range []int{20, 24, 28} {
 		if n := 1 << log2; n <= b.large && (b.gpu || n == b.large) {
-			b.beside(peers, n, fmt.Sprint("2^", log2))
+			panels = append(panels, b.beside(peers, n, fmt.Sprint("2^", log2)))
 		}
 	}
 	for _, p := range peers {
 		p.Close()
+	}
+	if chart != "" {
+		saveChart(chart, panels)
 	}
 	if b.gpu {
 		b.roundTrip()
 	}
 }
 
-func (b *bench) beside(peers [3]*report.Peer, n int, name string) {
+func (b *bench) beside(peers [3]*report.Peer, n int, name string) (panels []*plot.Plot) {
 	d := newData[uint32](b, n)
 	defer d.close()
 	for _, operation := range operations {
@@ -96,7 +104,9 @@ func (b *bench) beside(peers [3]*report.Peer, n int, name string) {
 			}
 		}
 		report.Row(append(cells, report.Verdict(met))...)
+		panels = append(panels, panel(fmt.Sprintf("%s, %s: billion keys a second", operation, name), n, t))
 	}
+	return panels
 }
 
 func (b *bench) roundTrip() {

@@ -42,11 +42,14 @@ func (f fault) answer(c Call) uintptr {
 
 // Sweep runs a scenario again and again, and fails its first driver call, then its second, and so on, in
 // each way that a driver fails. The scenario makes and closes all that it uses, and returns its first error.
-// It must not panic, hang, leak or return ErrWrong. A failure that it gets over is fine.
+// It must not panic, hang, leak or return ErrWrong. A failure that it gets over is fine. Calls that do not
+// fail go on to the current Override.
 func Sweep(t *testing.T, scenario func() error) {
 	if err := scenario(); err != nil {
 		t.Fatalf("with no fault: %v", err)
 	}
+	below := override.Load()
+	defer override.Store(below)
 	for _, f := range []fault{{raw.OUT_OF_RESOURCES, false}, {raw.OUT_OF_HOST_MEMORY, false}, {raw.DEVICE_NOT_AVAILABLE, true}} {
 		noticed := 0
 		for n := int64(1); ; n++ {
@@ -55,10 +58,13 @@ func Sweep(t *testing.T, scenario func() error) {
 			var failed atomic.Pointer[string]
 			var polled atomic.Uintptr
 			stop := Override(t, func(c Call) uintptr {
+				if below != nil {
+					c = c.through(*below)
+				}
 				// Only the first poll of an event counts, or the number of calls would depend on timing.
 				repeated := c.Name == "clGetEventInfo" && polled.Swap(c.Args[0]) == c.Args[0]
 				switch {
-				case cannotFail(c.Name) || c.Name == "clWaitForEvents" && c.Args[2] == unfailing:
+				case !strings.HasPrefix(c.Name, "cl") || cannotFail(c.Name) || c.Name == "clWaitForEvents" && c.Args[2] == unfailing:
 				case f.forGood && failed.Load() != nil:
 					return f.answer(c)
 				case !repeated && calls.Add(1) == n:
@@ -67,14 +73,9 @@ func Sweep(t *testing.T, scenario func() error) {
 				}
 				return c.Forward()
 			})
-			done := make(chan error, 1)
-			go func() { done <- scenario() }()
-			var err error
-			select {
-			case err = <-done:
-			case <-time.After(time.Minute):
-				panic(fmt.Sprintf("it hangs when call %d, %s, fails with %+v", n, *failed.Load(), f))
-			}
+			watchdog := time.AfterFunc(time.Minute, func() { panic(fmt.Sprintf("it hangs when call %d, %s, fails with %+v", n, *failed.Load(), f)) })
+			err := scenario()
+			watchdog.Stop()
 			after := settled(before)
 			if stop(); failed.Load() == nil {
 				if err != nil || noticed == 0 {

@@ -64,7 +64,8 @@ var codeAt = map[string]int{
 	"clCreateContext": 5, "clCreateCommandQueue": 3, "clCreateBuffer": 4, "clCreateSubBuffer": 4, "clCreateImage": 5,
 	"clCreatePipe": 5, "clCreateSampler": 4, "clCreateProgramWithSource": 4, "clCreateProgramWithBinary": 6,
 	"clCreateProgramWithIL": 3, "clLinkProgram": 8, "clCreateKernel": 2, "clCreateUserEvent": 1,
-	"clEnqueueMapBuffer": 9, "clEnqueueMapImage": 11,
+	"clEnqueueMapBuffer": 9, "clEnqueueMapImage": 11, "clCreateFromGLBuffer": 3, "clCreateFromGLRenderbuffer": 3,
+	"clCreateFromGLTexture": 5,
 }
 
 // Fail returns the result of the call failing with a code, without making it.
