@@ -1,7 +1,6 @@
 package cl
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"math"
@@ -66,8 +65,6 @@ type binder struct {
 }
 
 var objectTypes = map[string]objectKind{"Buffer": bufferObject, "Image": imageObject, "Pipe": pipeObject, "Sampler": samplerObject}
-
-var errMismatch = errors.New("mismatch")
 
 // classify prepares the binder for values of type t.
 func (b *binder) classify(t reflect.Type) error {
@@ -179,9 +176,13 @@ func (b *binder) bind(arg *any, v *value, call *call) error {
 		return b.bindLocal(load[LocalMemory](in), v, call)
 	case asObject:
 		if in.isNil() {
-			return b.explain(reflect.TypeOf(*arg), errNil(b.kind.String()))
+			return errNil(b.kind.String())
 		}
-		if err := b.bindObject(load[*object](in), v, call); err != nil {
+		o := load[*object](in)
+		if err := o.acquire(b.kind, call.core); err != nil {
+			return err
+		}
+		if err := b.bindObject(o, v, call); err != nil {
 			return b.explain(reflect.TypeOf(*arg), err)
 		}
 	}
@@ -217,16 +218,14 @@ func (b *binder) bindLocal(l LocalMemory, v *value, call *call) error {
 	return nil
 }
 
+// bindObject takes over the use that o has been acquired for.
 func (b *binder) bindObject(o *object, v *value, call *call) error {
-	if err := o.acquire(b.kind, call.core); err != nil {
-		return err
-	}
 	m, p := o.mem, b.param
 	call.use(m)
 	v.size, v.word, v.id = handleSize, uint64(m.handle), m.id
 	if o.elem != b.elem && b.kind != imageObject {
 		if b.kind == bufferObject && !o.elem.Serves(p.Type) || b.kind == pipeObject && p.Type.Kind != ctype.Opaque && !o.elem.Is(p.Type) {
-			return mismatchOf(o.elem)
+			return mismatchOf(o.elem, p.Type)
 		}
 		b.elem = o.elem
 	}
@@ -281,55 +280,4 @@ func (b *binder) checkImage(o *object, call *call) error {
 		return errors.New("it is WriteOnly")
 	}
 	return nil
-}
-
-func mismatchOf(elem *ctype.Go) error {
-	if elem.Kind == ctype.Aggregate {
-		return fmt.Errorf("its elements have %d bytes", elem.Size)
-	}
-	return errMismatch
-}
-
-// wanted describes what the parameter takes.
-func (b *binder) wanted() string {
-	p := b.param
-	resolved := cmp.Or(p.Declared, "a value")
-	if p.Type.Kind != ctype.Opaque {
-		resolved = p.Type.String()
-	}
-	switch {
-	case p.Pipe:
-		return "a pipe of " + resolved
-	case p.Access != "":
-		return p.Access + " " + resolved
-	case p.Space == ctype.Local:
-		return "local memory of " + resolved
-	case p.IsPointer() && (p.Type.Kind == ctype.Opaque || p.Type.Kind == ctype.Void):
-		return "a buffer"
-	case p.IsPointer():
-		return "a buffer of " + resolved
-	}
-	return resolved
-}
-
-func typeName(t reflect.Type) string {
-	if t == nil {
-		return "nil"
-	}
-	name := strings.ReplaceAll(t.String(), "github.com/gocl/gocl/", "")
-	if t.Kind() == reflect.Struct && ctype.OwnName(t) == "" {
-		name += fmt.Sprintf(" of %d bytes", t.Size())
-	}
-	return name
-}
-
-func (b *binder) explain(t reflect.Type, err error) error {
-	if errors.Is(err, errMismatch) {
-		return fmt.Errorf("want %s, got %s", b.wanted(), typeName(t))
-	}
-	return fmt.Errorf("want %s, got %s: %w", b.wanted(), typeName(t), err)
-}
-
-func (b *binder) misfit(t reflect.Type, number any) error {
-	return fmt.Errorf("want %s, got %s %v, which does not fit", b.wanted(), typeName(t), number)
 }

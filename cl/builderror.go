@@ -65,6 +65,9 @@ func (e *BuildError) summary() string {
 		return fmt.Sprintf("%.*s: %v", longest, strings.Join(words, " "), e.code)
 	}
 	text := fmt.Sprintf("%s:%d:%d: %s", errs[0].File, errs[0].Line, errs[0].Column, errs[0].Message)
+	if strings.HasSuffix(text, "file not found") {
+		text += " among the files of BuildFS and Include"
+	}
 	if len(errs) > 1 {
 		text += fmt.Sprintf(" (and %d more)", len(errs)-1)
 	}

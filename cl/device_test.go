@@ -88,6 +88,8 @@ func TestFilters(t *testing.T) {
 			{cl.Matching(""), true},
 			{cl.Matching(index), true},
 			{cl.Matching(index + "0"), false},
+			{cl.Matching(fmt.Sprint(d.Index())), true},
+			{cl.Matching(fmt.Sprint(d.Index() + 1)), false}, // whatever digits its name has
 			{cl.Matching("abacus, " + strings.ToUpper(d.Name()[1:6])), true},
 			{cl.Matching(strings.ToLower(d.Platform().Name())), true},
 			{cl.Matching("GPU"), d.Type()&cl.GPU != 0},

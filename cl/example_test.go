@@ -116,8 +116,9 @@ func ExampleBuffer_Slice() {
 	host := []uint8{1, 2, 3, 4}
 	b := must(cl.BufferOf(c, host))
 	must(must(b.Slice(1, 3)).Fill(c.Queue(), 9))
-	fmt.Println(b.Read(ctx, c.Queue(), host), host)
-	// Output: <nil> [1 9 9 4]
+	err := b.Read(ctx, c.Queue(), host)
+	fmt.Println(host, err)
+	// Output: [1 9 9 4] <nil>
 }
 
 func ExampleBuffer_ReadRect() {

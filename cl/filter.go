@@ -4,6 +4,7 @@ import (
 	"encoding/binary"
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 )
 
@@ -50,7 +51,8 @@ func WithGLSharing() Filter { return WithExtensions("cl_khr_gl_sharing") }
 
 // Matching passes the devices that a value of GOCL_DEVICE names. That is a list with commas, whose
 // items are "gpu", "cpu", "accelerator", indexes as "PLATFORM:DEVICE", or part of the name of a device
-// or its platform, in any letter case. An empty list passes every device.
+// or its platform, in any letter case. One or two digits alone are a device's index on any platform.
+// An empty list passes every device.
 func Matching(list string) Filter {
 	var items []string
 	for item := range strings.SplitSeq(strings.ToLower(list), ",") {
@@ -68,8 +70,11 @@ func (d *Device) matches(item string) bool {
 		}
 	}
 	p := d.Platform()
-	if strings.Trim(item, "0123456789") == ":" {
+	switch rest := strings.Trim(item, "0123456789"); {
+	case rest == ":":
 		return item == fmt.Sprintf("%d:%d", p.Index(), d.Index())
+	case rest == "" && len(item) <= 2: // a longer number is a model, such as 4090
+		return item == strconv.Itoa(d.Index())
 	}
 	return strings.Contains(strings.ToLower(d.Name()+"\n"+p.Name()+"\n"+orZero(p).suffix), item)
 }

@@ -154,7 +154,6 @@ func TestBadArguments(t *testing.T) {
 				{1, 1e300, []any{"want float, got float64 1e+300"}},
 				{1, nil, []any{"want float, got nil"}},
 				{0, 7, []any{"global " + typ + "* p", "want a buffer of float, got int"}},
-				{0, []float32{1}, []any{"got []float32"}},
 				{0, new(float32), []any{"got *float32"}},
 				{0, zeros[int32](t, c, 4), []any{"want a buffer of float, got *cl.Buffer[int32]"}},
 				{0, zeros[cl.Vec4[float32]](t, c, 1), []any{"got *cl.Buffer[cl.Vec4[float32]]"}},
@@ -165,7 +164,8 @@ func TestBadArguments(t *testing.T) {
 				{0, new(cl.Buffer[float32]), []any{"is nil"}},
 				{0, &struct{ *cl.Buffer[float32] }{floats}, []any{"want a buffer"}},
 				{0, cl.Local[float32](1), []any{"got cl.LocalMemory"}},
-				{4, floats, []any{"want local memory of float"}},
+				{4, floats, []any{"want local memory of float", "cl.Local"}},
+				{0, []float32{1}, []any{"got []float32: copy it to the device with cl.BufferOf"}},
 				{4, cl.Local[int32](4), []any{"got local memory of 4 int32"}},
 				{4, cl.Local[float32](limit/4 + 1), []any{"local " + typ + "* l", limit}},
 				{4, cl.Local[float32](math.MaxInt), []any{limit}},
@@ -439,5 +439,21 @@ func TestSyncNamesTheKernel(t *testing.T) {
 		stop := testdriver.Override(t, faultingDevice)
 		defer stop()
 		fails(t, c.Queue().Launch(k, cl.Range(1), b, 1), "launch set", cl.ErrDeviceLost)
+	})
+}
+
+func TestRefusalsGiveTheNextStep(t *testing.T) {
+	cltest.Run(t, func(t *testing.T, c *cl.Context) {
+		type body struct {
+			Position [4]float32
+			Mass     float32
+		}
+		k := cltest.Kernel(t, c, "typedef struct { float4 position; float mass; } body; kernel void k(global body *b, int n) {}", "k")
+		launch := func(args ...any) error { return c.Queue().Launch(k, cl.Range(1), args...) }
+		bodies, right := zeros[body](t, c, 1), zeros[[8]float32](t, c, 1)
+		fails(t, launch(bodies, 1), "end them with _ [12]byte")
+		fails(t, launch(right, new(int)), "got *int: pass the value itself")
+		check(t, right.Close())
+		fails(t, launch(right, 1), cl.ErrClosed, "(global body* b): the buffer is closed")
 	})
 }

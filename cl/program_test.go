@@ -159,7 +159,7 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 		expect(t, 1207)(build(cl.Define("ONE", 1), cl.Define("EXTRA", 0)))
 		fails(t, errOf(build(cl.Define("EXTRA", 0))), "my kernels/lib/a b.h:5:24: use of undeclared identifier 'ONE'")
 		fails(t, errOf(build(cl.Define("ONE", 1))), "my kernels/é.cl:12:79: use of undeclared identifier 'EXTRA'")
-		fails(t, errOf(c.BuildFS(t.Context(), files("a.cl", "\n#include \"absent.h\""), "a.cl")), "a.cl:2:10: 'absent.h' file not found")
+		fails(t, errOf(c.BuildFS(t.Context(), files("a.cl", "\n#include \"absent.h\""), "a.cl")), "a.cl:2:10: 'absent.h' file not found among the files of BuildFS and Include")
 		fails(t, errOf(c.BuildFS(t.Context(), fsys, "absent.cl")), fs.ErrNotExist, "absent.cl")
 		fails(t, errOf(c.BuildFS(t.Context(), files("a.cl", `#include "a.cl"`), "a.cl")), "deeper than the limit of 64")
 		expect(t, 3)(c.Build(t.Context(), "\ufeff#define VALUE 3\r\n"+writesValue))

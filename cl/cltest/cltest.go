@@ -17,9 +17,10 @@ import (
 // a skip would let a machine without a driver pass.
 func Devices(t testing.TB) []*cl.Device {
 	t.Helper()
-	devices, err := cl.Devices(cl.Matching(os.Getenv("GOCL_DEVICE")))
+	list := os.Getenv("GOCL_DEVICE")
+	devices, err := cl.Devices(cl.Matching(list))
 	if err != nil {
-		t.Fatal(err)
+		t.Fatalf("cltest: with GOCL_DEVICE=%q: %v", list, err)
 	}
 	return devices
 }

@@ -37,13 +37,7 @@ func completeDevices(cmd *cobra.Command, flag string, describe func(*cl.Device) 
 }
 
 func (s *selection) passes(d *cl.Device) bool {
-	if s.platform != "" && s.platform != strconv.Itoa(d.Platform().Index()) {
-		return false
-	}
-	if index, err := strconv.Atoi(s.device); err == nil {
-		return index == d.Index()
-	}
-	return cl.Matching(s.device)(d)
+	return (s.platform == "" || s.platform == strconv.Itoa(d.Platform().Index())) && cl.Matching(s.device)(d)
 }
 
 // devices returns those that the flags select, best first.
