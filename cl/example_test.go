@@ -113,7 +113,7 @@ func ExampleNewBuffer() {
 func ExampleBuffer_Slice() {
 	ctx, c := context.Background(), must(cl.Open())
 	defer c.Close()
-	host := []uint8{1, 2, 3, 4}
+	host := []int16{1, 2, 3, 4}
 	b := must(cl.BufferOf(c, host))
 	must(must(b.Slice(1, 3)).Fill(c.Queue(), 9))
 	err := b.Read(ctx, c.Queue(), host)

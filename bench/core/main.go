@@ -54,7 +54,7 @@ func main() {
 	if b.largest = *largest << 20; b.largest == 0 {
 		b.largest = map[bool]int{true: 8 << 30, false: 1 << 30}[b.onBus]
 	}
-	b.largest = min(b.largest, d.Info().MaxMemAllocSize/4)
+	b.largest = min(b.largest, d.Info().MaxMemAllocSize, d.Info().GlobalMemSize/8)
 	b.peer = report.Must(report.StartPeer("peer.c", peerSource, []string{"cc", "-O2", "-o", "peer", "peer.c", "-l:libOpenCL.so.1"},
 		"./peer", strconv.Itoa(d.Platform().Index()), strconv.Itoa(d.Index()), source))
 	defer b.peer.Close()

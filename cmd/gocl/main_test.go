@@ -27,7 +27,8 @@ func TestMain(m *testing.M) {
 }
 
 // vendors is the folder of the drivers that the tests run on.
-func vendors() string { return cmp.Or(os.Getenv("OCL_ICD_VENDORS"), "/etc/OpenCL/vendors") }
+// Some loaders need the last slash.
+func vendors() string { return cmp.Or(os.Getenv("OCL_ICD_VENDORS"), "/etc/OpenCL/vendors/") }
 
 func TestScripts(t *testing.T) {
 	testscript.Run(t, testscript.Params{

@@ -68,7 +68,8 @@ func TestWhatTheCacheCannotKnow(t *testing.T) {
 
 func TestDiagnosticsOfEachDriver(t *testing.T) {
 	u, _ := load("one\n#include \"h.h\"\nthree", map[string]string{"h.h": "a\nb"})
-	at := strings.Count(u.Text[:strings.Index(u.Text, "\nb")], "\n") + 2
+	before, _, _ := strings.Cut(u.Text, "\nb")
+	at := strings.Count(before, "\n") + 2
 	for _, log := range []string{
 		"error: h.h:2:7: bad: very", "noise\r\nh.h:2:7: fatal error: bad: very\r\n  b\r\n", fmt.Sprintf("<kernel>:%d:7: error: bad: very", at),
 		"error: h.h:2:7 <Spelling=main.cl:1:2>: bad: very", "error: h.h:2:7 <Spelling=<scratch space>:9:1>: bad: very",
