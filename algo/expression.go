@@ -40,10 +40,13 @@ const (
 	expressionFile = "expression"
 	maxExpression  = 1 << 16
 	maxArgs        = 32
+	// A compiler recurses for each operator of a chain such as ~~~x, and 2,000 can overflow its stack.
+	maxTokens = 1000
 )
 
 var (
 	identifier = regexp.MustCompile(`^[A-Za-z_]\w*$`)
+	token      = regexp.MustCompile(`[\w.]+|\S`)
 	comment    = regexp.MustCompile(`(?s)/\*.*?\*/|//[^\n]*`)
 	// Digraphs and trigraphs spell braces and directives too.
 	notAnExpression = regexp.MustCompile(`[;{}#"\\\x00]|<%|%>|%:|\?\?|/\*`)
@@ -79,6 +82,9 @@ func checkExpression(text string) error {
 	}
 	if found := notAnExpression.FindStringIndex(code); found != nil {
 		return at(found[0], fmt.Sprintf("%q has no place in an expression", code[found[0]:found[1]]))
+	}
+	if tokens := token.FindAllStringIndex(code, maxTokens+1); len(tokens) > maxTokens {
+		return at(tokens[maxTokens][0], fmt.Sprintf("an expression may have %d names, numbers and signs", maxTokens))
 	}
 	var open []int
 	for i, c := range []byte(code) {

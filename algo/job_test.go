@@ -64,6 +64,7 @@ func TestErrorsPointIntoTheExpression(t *testing.T) {
 			"x /* open":               `"/*"`,
 			" // nothing":             "empty",
 			strings.Repeat("x+", 1e5): "may have 65536 bytes",
+			strings.Repeat("~", 9000): "1:1001: an expression may have 1000 names, numbers and signs",
 		} {
 			fails(t, algo.Map(t.Context(), c.Queue(), b, expr, algo.In("x", b)), want)
 		}

@@ -23,7 +23,7 @@ const (
 	// A transfer is cut into at least minParts parts, each of which fills a block or some of one.
 	minParts   = 4
 	pieceSize  = 128 << 10
-	maxStagers = 8
+	maxStagers = 12
 )
 
 func (t *transfer) wantsStaging(d *Device) bool {
@@ -66,7 +66,7 @@ func (t *transfer) staged(ctx context.Context, q raw.CommandQueue, blocks []*slo
 		pieces: make(chan piece, len(blocks)*(4*blockSize/pieceSize+1)), copied: make(chan *flight, len(blocks)),
 	}
 	var stagers sync.WaitGroup
-	for range min(maxStagers, runtime.GOMAXPROCS(0)-1, bytes>>19) {
+	for range min(maxStagers, runtime.GOMAXPROCS(0)-1, bytes>>21) {
 		stagers.Go(func() {
 			for p := range r.pieces {
 				r.copyPiece(p)

@@ -106,15 +106,13 @@ var (
 
 // Read reads one file from r, and nothing after it.
 func Read(r io.Reader) (*Program, error) {
-	var file bytes.Buffer
-	_, err := io.CopyN(&file, r, int64(prefix))
-	head := file.Bytes()
+	head, err := io.ReadAll(io.LimitReader(r, int64(prefix)))
 	switch n := min(len(head), len(magic)); {
-	case err != nil && !errors.Is(err, io.EOF):
+	case err != nil:
 		return nil, err
 	case n == 0 || string(head[:n]) != magic[:n]:
 		return nil, errors.New("not a saved gocl program")
-	case err != nil:
+	case len(head) < prefix:
 		return nil, errCut
 	}
 	if v := binary.LittleEndian.Uint32(head[len(magic):]); v != version {
@@ -127,13 +125,15 @@ func Read(r io.Reader) (*Program, error) {
 	if size < uint64(prefix+sha256.Size) {
 		return nil, errDamaged
 	}
-	if _, err := io.CopyN(&file, r, int64(size)-int64(prefix)); errors.Is(err, io.EOF) {
-		return nil, errCut
-	} else if err != nil {
+	file, err := io.ReadAll(io.LimitReader(io.MultiReader(bytes.NewReader(head), r), int64(size)))
+	if err != nil {
 		return nil, err
 	}
-	content := file.Bytes()[:size-sha256.Size]
-	if sum := sha256.Sum256(content); !bytes.Equal(sum[:], file.Bytes()[len(content):]) {
+	if uint64(len(file)) < size {
+		return nil, errCut
+	}
+	content := file[:size-sha256.Size]
+	if sum := sha256.Sum256(content); !bytes.Equal(sum[:], file[len(content):]) {
 		return nil, fmt.Errorf("%w: its checksum does not match", errDamaged)
 	}
 	return decode(content[prefix:])

@@ -45,14 +45,15 @@ func TestEveryCutAndEveryChangeIsRefused(t *testing.T) {
 	}
 }
 
-func TestClaimedSizeCostsNoMemory(t *testing.T) {
+func TestMemoryFollowsTheDataAndNotTheClaim(t *testing.T) {
 	_, data := sample(t)
-	for size, want := range map[uint64]string{MaxSize: "cut short", MaxSize + 1: "larger than the limit"} {
+	data = append(data, make([]byte, 16<<20)...)
+	for size, want := range map[uint64]string{uint64(len(data)): "checksum", MaxSize: "cut short", MaxSize + 1: "larger than the limit"} {
 		binary.LittleEndian.PutUint64(data[prefix-8:], size)
 		var before, after runtime.MemStats
 		runtime.ReadMemStats(&before)
 		_, err := Read(bytes.NewReader(data))
-		if runtime.ReadMemStats(&after); !strings.Contains(fmt.Sprint(err), want) || after.TotalAlloc-before.TotalAlloc > 1<<20 {
+		if runtime.ReadMemStats(&after); !strings.Contains(fmt.Sprint(err), want) || after.TotalAlloc-before.TotalAlloc > 3*uint64(len(data)) {
 			t.Errorf("got %v after %d bytes", err, after.TotalAlloc-before.TotalAlloc)
 		}
 	}
