@@ -27,14 +27,14 @@ var sgemm func(layout, transposeA, transposeB int32, m, n, k uint64, alpha float
 	c raw.Mem, cOffset, cPitch uint64, queue *raw.CommandQueue, event *raw.Event) int32
 
 func main() {
+	c := must(cl.Open()) // first, since a driver may need a newer C++ library than CLBlast would load
+	defer c.Close()
 	library, err := purego.Dlopen("libclblast.so.1", purego.RTLD_NOW)
 	if err != nil {
-		log.Fatalf("%v (apt install libclblast1)", err)
+		log.Panicf("%v (apt install libclblast1)", err)
 	}
 	purego.RegisterLibFunc(&sgemm, library, "CLBlastSgemm")
 
-	c := must(cl.Open())
-	defer c.Close()
 	xs, ys := matrix(m*k), matrix(k*n)
 	a, b, product := must(cl.BufferOf(c, xs)), must(cl.BufferOf(c, ys)), must(cl.NewBuffer[float32](c, m*n))
 	// A handle is valid only while its buffer is reachable, which these calls see to.
