@@ -29,7 +29,9 @@ func (c *Context) NewUserEvent() (*UserEvent, error) {
 	}
 	u := &UserEvent{wrapEvent(c, rec)}
 	runtime.AddCleanup(u, func(gate *resource) {
-		rec.end(errors.New("a user event was dropped before it was set"))
+		if !rec.core.closing.Load() { // from then on it could not be set, and the gate gives the cause
+			rec.end(errors.New("a user event was dropped before it was set"))
+		}
 		gate.close()
 	}, gate)
 	return u, nil
