@@ -64,7 +64,7 @@ func (b *bench) targets(operation string, n int) [3]float64 {
 	return [3]float64{[]float64{6, 6, 3, 2}[i]}
 }
 
-var contenders = []string{"gocl", "Boost.Compute", "PyOpenCL", "CUB", "slices.Sort"}
+var contenders = []string{"gocl", "Boost", "PyOpenCL", "CUB", "slices.Sort"}
 
 func (b *bench) peers(python, chart string) {
 	peers := b.startPeers(python)
