@@ -10,6 +10,7 @@ import (
 	"github.com/gocl/gocl/cl/raw"
 	"github.com/gocl/gocl/internal/box"
 	"github.com/gocl/gocl/internal/ctype"
+	"github.com/gocl/gocl/internal/quirks"
 )
 
 // A Buffer is an array in a context's memory, or a view of part of one. It is safe for concurrent use.
@@ -87,9 +88,11 @@ func (c *core) traceUpload(name string, bytes int) (done func()) {
 
 // uploadsByTransfer reports whether new memory gets its contents from a transfer instead of at creation.
 // A discrete device's driver would keep a copy on the host, and upload that in the middle of the first
-// launch. A CPU's transfers would wait for the kernels that occupy its cores.
+// launch. For a remote one this lets a spare serve, where creating and releasing are round trips. A local
+// CPU's transfers would wait for the kernels that occupy its cores.
 func (c *core) uploadsByTransfer(options MemOption) bool {
-	return c.devices[0].isDiscrete() && options&Pinned == 0 && options.checkHost(false, true) == nil
+	d := c.devices[0]
+	return (d.isDiscrete() || quirks.IsRemote(d.info.Version)) && options&Pinned == 0 && options.checkHost(false, true) == nil
 }
 
 // BufferOver makes a buffer whose memory is data itself, which a device that shares the host's memory
