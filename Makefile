@@ -50,6 +50,7 @@ lint:
 bench:
 	@scripts/need device $(BENCH_PACKAGES)
 	go run ./bench/core
+	go run ./bench/growth
 	go run ./bench/algo
 	go run ./bench/pool
 	go run ./bench/gl

@@ -8,6 +8,7 @@ import (
 	"embed"
 	"flag"
 	"fmt"
+	"io/fs"
 	"log"
 	"os/exec"
 	"regexp"
@@ -63,11 +64,9 @@ func (b *bench) startPeers(python string) (peers [3]*report.Peer) {
 	platform, device := strconv.Itoa(d.Platform().Index()), strconv.Itoa(d.Index())
 	var wg sync.WaitGroup
 	start := func(i int, file, build string, run ...string) {
-		text := func(name string) string { return string(report.Must(peerFiles.ReadFile("peers/" + name))) }
 		wg.Go(func() {
 			var err error
-			source := strings.Replace(text(file), `#include "serve.h"`, text("serve.h"), 1)
-			if peers[i], err = report.StartPeer(file, source, strings.Fields(build), run...); err != nil {
+			if peers[i], err = report.StartPeer(report.Must(fs.Sub(peerFiles, "peers")), strings.Fields(build), run...); err != nil {
 				log.Printf("no %s: %.300s", file, err)
 			}
 		})
@@ -101,5 +100,3 @@ func (b *bench) trial(prepare, work func() error) report.Trial {
 		return took
 	}
 }
-
-func errOf[T any](_ T, err error) error { return err }

@@ -35,11 +35,11 @@ func (d data[T]) close() {
 var operations = []string{"sort", "pairs", "scan", "sum"}
 
 func (d data[T]) trialOf(operation string) report.Trial {
-	return d.trial(func() error { return errOf(d.keys.CopyFrom(d.q, d.input)) }, map[string]func() error{
+	return d.trial(func() error { return report.Err(d.keys.CopyFrom(d.q, d.input)) }, map[string]func() error{
 		"sort":  func() error { return algo.Sort(d.ctx, d.q, d.keys) },
 		"pairs": func() error { return algo.SortPairs(d.ctx, d.q, d.keys, d.values) },
 		"scan":  func() error { return algo.ExclusiveSum(d.ctx, d.q, d.out, d.keys) },
-		"sum":   func() error { return errOf(algo.Sum(d.ctx, d.q, d.keys)) },
+		"sum":   func() error { return report.Err(algo.Sum(d.ctx, d.q, d.keys)) },
 	}[operation])
 }
 
@@ -130,7 +130,7 @@ func (b *bench) streams() {
 	bins := func(n int) *cl.Buffer[uint32] { return report.Must(d.values.Slice(0, n)) }
 	odd := func(v *cl.Buffer[uint32]) *cl.Buffer[uint32] { return report.Must(v.Slice(1, v.Len())) }
 	filter := func(keep string) func() error {
-		return func() error { return errOf(algo.Filter(b.ctx, b.q, d.out, d.input, keep)) }
+		return func() error { return report.Err(algo.Filter(b.ctx, b.q, d.out, d.input, keep)) }
 	}
 	report.Table(fmt.Sprint("Bytes read and written, for ", b.large, " uint32"), "Operation", "Time", "GB/s", "Of a copy's, %")
 	var copyRate float64
@@ -139,7 +139,7 @@ func (b *bench) streams() {
 		passes float64
 		work   func() error
 	}{
-		{"CopyFrom", 2, func() error { return errOf(d.out.CopyFrom(b.q, d.input)) }},
+		{"CopyFrom", 2, func() error { return report.Err(d.out.CopyFrom(b.q, d.input)) }},
 		{"Map, one input", 2, func() error { return algo.Map(b.ctx, b.q, d.out, "3*x + 1", algo.In("x", d.input)) }},
 		{"Map, two inputs", 3, func() error { return algo.Map(b.ctx, b.q, d.out, "x ^ y", algo.In("x", d.input), algo.In("y", d.keys)) }},
 		{"Map, views at an odd offset", 2, func() error { return algo.Map(b.ctx, b.q, odd(d.out), "3*x + 1", algo.In("x", odd(d.input))) }},
@@ -151,9 +151,9 @@ func (b *bench) streams() {
 		{"Histogram, 256 bins, equal values", 1, func() error { return algo.Histogram(b.ctx, b.q, bins(256), d.keys, 0, 255) }},
 		{"Histogram, 4000 bins", 1, func() error { return algo.Histogram(b.ctx, b.q, bins(4000), d.input, 0, 1<<32-1) }},
 		{"Histogram, a million bins", 1, func() error { return algo.Histogram(b.ctx, b.q, bins(1e6), d.input, 0, 1<<32-1) }},
-		{"Dot", 2, func() error { return errOf(algo.Dot(b.ctx, b.q, d.input, d.keys)) }},
-		{"MaxIndex", 1, func() error { return errOf(algo.MaxIndex(b.ctx, b.q, d.input)) }},
-		{"Reduce", 1, func() error { return errOf(algo.Reduce(b.ctx, b.q, d.input, algo.Op[uint32]{Expr: "a ^ b"})) }},
+		{"Dot", 2, func() error { return report.Err(algo.Dot(b.ctx, b.q, d.input, d.keys)) }},
+		{"MaxIndex", 1, func() error { return report.Err(algo.MaxIndex(b.ctx, b.q, d.input)) }},
+		{"Reduce", 1, func() error { return report.Err(algo.Reduce(b.ctx, b.q, d.input, algo.Op[uint32]{Expr: "a ^ b"})) }},
 		{"Uniform", 1, func() error { return algo.Uniform(b.ctx, b.q, floats, 1) }},
 		{"Normal", 1, func() error { return algo.Normal(b.ctx, b.q, floats, 1) }},
 	} {

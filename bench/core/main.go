@@ -6,7 +6,7 @@ package main
 
 import (
 	"context"
-	_ "embed"
+	"embed"
 	"flag"
 	"fmt"
 	"os"
@@ -20,8 +20,8 @@ import (
 var (
 	//go:embed kernels.cl
 	source string
-	//go:embed peer/peer.c
-	peerSource string
+	//go:embed peer
+	peerFiles embed.FS
 )
 
 // A bench is what all the trials share. Its context.Context can be cancelled, as a server's would be.
@@ -36,7 +36,7 @@ type bench struct {
 }
 
 func main() {
-	only := flag.String("only", "", "run the parts whose names match this `regexp`: launch, wait, request, transfer, other, build")
+	only := flag.String("only", "", "run the parts whose names match this `regexp`: launch, wait, request, transfer, other, build, calls, pictures")
 	largest := flag.Int("largest", 0, "the largest transfer, in `MiB` (default 8192 on a discrete GPU, and else 1024)")
 	flag.IntVar(&report.Rounds, "rounds", report.Rounds, "the number of turns of each trial")
 	flag.DurationVar(&report.Turn, "turn", report.Turn, "the least `time` of a turn")
@@ -55,15 +55,18 @@ func main() {
 		b.largest = map[bool]int{true: 8 << 30, false: 1 << 30}[b.onBus]
 	}
 	b.largest = min(b.largest, d.Info().MaxMemAllocSize, d.Info().GlobalMemSize/8)
-	b.peer = report.Must(report.StartPeer("peer.c", peerSource, []string{"cc", "-O2", "-o", "peer", "peer.c", "-l:libOpenCL.so.1"},
-		"./peer", strconv.Itoa(d.Platform().Index()), strconv.Itoa(d.Index()), source))
+	b.peer = report.Must(report.StartPeer(peerFiles, []string{"cc", "-O2", "-pthread", "-o", "plain", "peer/peer.c", "-l:libOpenCL.so.1"},
+		"./plain", strconv.Itoa(d.Platform().Index()), strconv.Itoa(d.Index()), source))
 	defer b.peer.Close()
 
 	fmt.Printf("## %v, driver %s\n", d, d.Info().DriverVersion)
 	for _, part := range []struct {
 		name string
 		run  func()
-	}{{"launch", b.launches}, {"wait", b.waits}, {"request", b.requests}, {"transfer", b.transfers}, {"other", b.otherTransfers}, {"build", b.builds}} {
+	}{
+		{"launch", b.launches}, {"wait", b.waits}, {"request", b.requests}, {"transfer", b.transfers},
+		{"other", b.otherTransfers}, {"build", b.builds}, {"calls", b.calls}, {"pictures", b.pictures},
+	} {
 		if report.Must(regexp.MatchString(*only, part.name)) {
 			part.run()
 		}

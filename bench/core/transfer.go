@@ -69,11 +69,7 @@ func (b *bench) transfer(size int) {
 func (b *bench) otherTransfers() {
 	const width = 4096
 	report.Table("Other transfers, each with its wait", "Call", "C", "gocl", "Ratio", "+10 µs or 10%")
-	await := func(e *cl.Event, err error) error {
-		report.Check(err)
-		return e.Wait(b.ctx)
-	}
-	ctx, q := b.ctx, b.q
+	ctx, q, await := b.ctx, b.q, b.await
 	for _, size := range []int{64 << 10, 32 << 20} {
 		host := bytes.Repeat([]byte{1}, size)
 		one, wide := report.Must(cl.BufferOf(b.c, host)), report.Must(cl.NewBuffer[byte](b.c, 2*size))
@@ -81,10 +77,7 @@ func (b *bench) otherTransfers() {
 		rect := cl.Rect(width, size/width)
 		image := report.Must(cl.NewImage[byte](b.c, cl.Image2D, cl.Rect(width/4, size/width), cl.ImageFormat{Order: cl.OrderRGBA, Type: cl.ChannelUnorm8}))
 		other := report.Must(image.Like())
-		for _, call := range []struct {
-			name string
-			run  func() error
-		}{
+		for _, call := range []call{
 			{"WriteAsync", func() error { return await(one.WriteAsync(q, host)) }},
 			{"ReadAsync", func() error { return await(one.ReadAsync(q, host)) }},
 			{"Fill", func() error { return await(words.Fill(q, 0x01020304)) }},

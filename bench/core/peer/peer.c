@@ -1,8 +1,10 @@
 // The plain C side of the benchmark: peer PLATFORM DEVICE SOURCE. See report.Peer for the protocol.
 #define _GNU_SOURCE
-#define CL_TARGET_OPENCL_VERSION 120
+#define CL_TARGET_OPENCL_VERSION 200
+#define CL_USE_DEPRECATED_OPENCL_1_2_APIS
 #include <CL/cl.h>
 #include <sched.h>
+#include <semaphore.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -17,6 +19,7 @@
 static cl_device_id device;
 static cl_context context;
 static cl_command_queue queue;
+static cl_program program;
 static cl_kernel tiny, spin, number;
 static cl_mem small[6];
 static cl_uint units;
@@ -168,6 +171,8 @@ static void compile(int cold) {
 	free(text);
 }
 
+#include "calls.h"
+
 static double trial(const char *name, size_t size, int count) {
 	if (IS("core")) { // keeps this thread to one processor, or with a count of 0 frees it
 		cpu_set_t allowed;
@@ -175,6 +180,7 @@ static double trial(const char *name, size_t size, int count) {
 		CPU_SET(size, &allowed);
 		return sched_setaffinity(0, sizeof allowed, &allowed);
 	}
+	if (name[0] == ':') return calls(name + 1, count);
 	int moves = !IS("launch") && !IS("wait") && !IS("wait-cpu") && !IS("build");
 	if (moves) prepare(size);
 	if (strstr(name, "pinned") && !set.pinned) {
@@ -209,10 +215,10 @@ int main(int argc, char **argv) {
 	CHECK(clGetDeviceInfo(device, CL_DEVICE_HOST_UNIFIED_MEMORY, sizeof unified, &unified, NULL));
 	context = MAKE(clCreateContext(NULL, 1, &device, NULL, NULL, &status));
 	queue = MAKE(clCreateCommandQueue(context, device, 0, &status));
-	cl_program p = build(source = argv[3]);
-	tiny = MAKE(clCreateKernel(p, "tiny", &status));
-	spin = MAKE(clCreateKernel(p, "spin", &status));
-	number = MAKE(clCreateKernel(p, "number", &status));
+	program = build(source = argv[3]);
+	tiny = MAKE(clCreateKernel(program, "tiny", &status));
+	spin = MAKE(clCreateKernel(program, "spin", &status));
+	number = MAKE(clCreateKernel(program, "number", &status));
 	for (int i = 0; i < 6; i++) zero(small[i] = buffer(0, 4 * units, NULL), 4 * units);
 
 	char name[64];

@@ -4,9 +4,9 @@ import (
 	"bufio"
 	"fmt"
 	"io"
+	"io/fs"
 	"os"
 	"os/exec"
-	"path/filepath"
 	"time"
 )
 
@@ -19,23 +19,23 @@ type Peer struct {
 	dir string
 }
 
-// StartPeer writes a source to a file of the given name in a new folder, runs the build command there,
-// if there is one, and starts the program.
-func StartPeer(name, source string, build []string, run ...string) (*Peer, error) {
+// StartPeer copies the sources to a new folder, runs the build command there, if there is one, and starts
+// the program.
+func StartPeer(sources fs.FS, build []string, run ...string) (*Peer, error) {
 	dir, err := os.MkdirTemp("", "gocl-peer-")
 	if err != nil {
 		return nil, err
 	}
 	p := &Peer{cmd: exec.Command(run[0], run[1:]...), dir: dir}
-	if err = p.start(name, source, build); err != nil {
+	if err = p.start(sources, build); err != nil {
 		_ = os.RemoveAll(dir)
 		return nil, err
 	}
 	return p, nil
 }
 
-func (p *Peer) start(name, source string, build []string) error {
-	if err := os.WriteFile(filepath.Join(p.dir, name), []byte(source), 0o600); err != nil {
+func (p *Peer) start(sources fs.FS, build []string) error {
+	if err := os.CopyFS(p.dir, sources); err != nil {
 		return err
 	}
 	if len(build) > 0 {

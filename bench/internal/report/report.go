@@ -22,6 +22,9 @@ func Check(err error) {
 	}
 }
 
+// Err returns the error of a call that has a result too.
+func Err[T any](_ T, err error) error { return err }
+
 // A Trial does its work n times, and returns how long that took.
 type Trial func(n int) time.Duration
 
