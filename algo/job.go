@@ -33,13 +33,12 @@ func (s *state) Close() error {
 type span struct {
 	role       string
 	view, base cl.AnyBuffer
-	closed     bool
 	offset, n  int // in elements
 	size       int // of an element
 }
 
 func spanOf[T any](role string, b *cl.Buffer[T]) span {
-	return span{role, b, b.Base(), b.Closed(), b.Offset(), b.Len(), int(reflect.TypeFor[T]().Size())}
+	return span{role, b, b.Base(), b.Offset(), b.Len(), int(reflect.TypeFor[T]().Size())}
 }
 
 // A job is one call. After its first failure its methods do nothing, so a call reads as a plain list of
@@ -51,6 +50,7 @@ type job struct {
 	state    *state
 	borrowed []*scratch
 	launched bool // and not waited for since
+	waited   bool
 	err      error
 }
 
@@ -84,7 +84,7 @@ func (j *job) begin(buffers []span) (err error) {
 			return fmt.Errorf("%s is nil", b.role)
 		case b.view.Context() != j.q.Context():
 			return fmt.Errorf("%s belongs to another context", b.role)
-		case b.closed:
+		case b.view.Closed():
 			return fmt.Errorf("%s is %w", b.role, cl.ErrClosed)
 		case b.n > MaxLen:
 			return fmt.Errorf("%s has %d elements, and the limit is %d", b.role, b.n, MaxLen)
@@ -109,7 +109,7 @@ func (j *job) end() {
 		}
 	}
 	for _, s := range j.borrowed {
-		if j.launched || j.err == nil { // a call that was refused has not waited for the last user
+		if j.launched || j.waited { // or else the last user's mark stands
 			s.queue, s.done = weak.Make(j.q), done
 		}
 	}
@@ -210,6 +210,6 @@ func read[T Number](j *job, s span) (value T) {
 	if j.err == nil {
 		value, j.err = elements.Get(j.ctx, j.q, 0)
 	}
-	j.launched = j.err != nil
+	j.launched, j.waited = j.err != nil, j.err == nil
 	return value
 }

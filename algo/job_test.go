@@ -30,7 +30,7 @@ func TestBadCallsChangeNothing(t *testing.T) {
 		fails(t, algo.Sort(ctx, nil, b), "queue is nil")
 		fails(t, algo.Sort[int32](ctx, q, nil), "keys is nil")
 		fails(t, algo.Sort(ctx, q, b, 5), "unknown option")
-		fails(t, algo.Sort(ctx, cltest.Open(t, c.Devices()...).Queue(), b), "another context")
+		fails(t, algo.Sort(ctx, cltest.NewContext(t, c.Devices()...).Queue(), b), "another context")
 		fails(t, algo.SortPairs(ctx, q, b, closed), "values", cl.ErrClosed)
 		fails(t, algo.SortPairs(ctx, q, b, counts), "keys has 4 elements and values has 1")
 		fails(t, algo.SortPairs(ctx, q, b, b), "overlap")
@@ -123,6 +123,23 @@ func TestTooLittleMemoryLeavesTheInput(t *testing.T) {
 	})
 }
 
+func TestScratchInUseServesNoOtherQueue(t *testing.T) {
+	onEachPath(t, func(t *testing.T, c *cl.Context) {
+		c.FreeScratch()
+		ctx, q, other, gate := t.Context(), c.Queue(), must(c.NewQueue(c.Devices()[0])), must(c.NewUserEvent())
+		defer other.Close()
+		a, b, empty := cltest.Buffer(t, c, []int32{1, 2, 3}), cltest.Buffer(t, c, []int32{4, 5, 6}), cltest.Buffer[int32](t, c, nil)
+		must(q.Marker(gate.Event))
+		check(t, errors.Join(algo.InclusiveSum(ctx, q, a, a), algo.InclusiveSum(ctx, q, empty, empty)))
+		inUse := algo.IdleScratch(c)
+		if check(t, algo.InclusiveSum(ctx, other, b, b)); algo.IdleScratch(c) != 2*inUse {
+			t.Errorf("%d scratch buffers are in use, and the other queue made it %d", inUse, algo.IdleScratch(c))
+		}
+		check(t, errors.Join(gate.Complete(), other.Finish(ctx)))
+		testenv.Equal(t, append(cltest.Read(t, a), cltest.Read(t, b)...), []int32{1, 3, 6, 4, 9, 15})
+	})
+}
+
 func TestConcurrentCallsOnAnyQueue(t *testing.T) {
 	cltest.Run(t, func(t *testing.T, c *cl.Context) {
 		d, n, rounds := c.Devices()[0], 70_000, 10
@@ -158,7 +175,7 @@ func TestPortableKernelsHaveNoRaces(t *testing.T) {
 			return out
 		}
 		racy := run("control", func(t *testing.T) {
-			c := cltest.Open(t, cltest.Devices(t)[0])
+			c := cltest.NewContext(t, cltest.Devices(t)[0])
 			k := cltest.Kernel(t, c, "kernel void k(global int *a) { a[0] += get_global_id(0); }", "k")
 			check(t, c.Queue().Launch(k, cl.Range(2).Group(2), cltest.Buffer(t, c, []int32{0})))
 		})

@@ -8,11 +8,14 @@ import (
 	"github.com/gocl/gocl/cl"
 )
 
-// A SortOption configures a sort.
+// A SortOption configures a sort. Of several orders, the last counts.
 type SortOption int
 
-// Descending reverses the order. Equal keys still keep theirs.
-const Descending SortOption = 1
+// The orders. Either way, equal keys keep theirs.
+const (
+	Ascending SortOption = iota
+	Descending
+)
 
 // Sort sorts keys in the order of [cmp.Compare]: NaNs come first, and -0 equals +0. It is stable, and
 // keeps every key's bits. It needs scratch memory of the keys' size, and a little more.
@@ -43,10 +46,10 @@ func SortPairs[K Number, V any](ctx context.Context, q *cl.Queue, keys *cl.Buffe
 }
 
 func (j *job) sortFlip(key number, opts []SortOption) uint64 {
-	if i := slices.IndexFunc(opts, func(o SortOption) bool { return o != Descending }); i >= 0 {
+	if i := slices.IndexFunc(opts, func(o SortOption) bool { return o != Ascending && o != Descending }); i >= 0 {
 		j.fail(fmt.Errorf("unknown option %d", opts[i]))
 	}
-	return key.flip(len(opts) > 0)
+	return key.flip(len(opts) > 0 && opts[len(opts)-1] == Descending)
 }
 
 // These must agree with kernels/sort_tiles.cl.

@@ -6,7 +6,10 @@ import (
 	"fmt"
 	"runtime"
 	"slices"
+	"strings"
 	"sync/atomic"
+
+	"github.com/gocl/gocl/internal/box"
 
 	"github.com/gocl/gocl/cl/raw"
 )
@@ -31,23 +34,28 @@ func (b *budget) init(devices []*Device) {
 	b.collectAt.Store(firstCollection)
 }
 
-// tooLarge is the error for an object of more bytes than a device can hold in one, or than an int can.
-func (b *budget) tooLarge(bytes int, fits bool, what string) error {
-	if !fits {
-		return fmt.Errorf("%w: the size of %s overflows, and the device's limit is %d bytes", ErrOutOfMemory, what, b.largest)
+// sizeOf returns the bytes of an object of so many units, unless a device cannot hold those in one.
+func (b *budget) sizeOf(units string, unitSize int, counts ...int) (int, error) {
+	size, ok := box.Product(append(counts, unitSize)...)
+	if ok && size <= b.largest {
+		return size, nil
 	}
-	return fmt.Errorf("%w: %s take %d bytes, and the device's limit is %d", ErrOutOfMemory, what, bytes, b.largest)
+	what := fmt.Sprintf("%s %s of %d bytes", strings.ReplaceAll(strings.Trim(fmt.Sprint(slices.Clone(counts)), "[]"), " ", "×"), units, unitSize)
+	if !ok {
+		return 0, fmt.Errorf("%w: the size of %s overflows, and the device's limit is %d bytes", ErrOutOfMemory, what, b.largest)
+	}
+	return 0, fmt.Errorf("%w: %s take %d bytes, and the device's limit is %d", ErrOutOfMemory, what, size, b.largest)
 }
 
-// allocate counts size bytes and runs create. If memory is short it frees what it can, and tries again.
-func (c *core) allocate(size int, create func() (raw.Mem, error)) (raw.Mem, error) {
+// allocate counts size bytes and runs create.
+func (c *core) allocate(size int, create func() (raw.Mem, error)) (handle raw.Mem, err error) {
 	b := &c.budget
 	if at := b.collectAt.Load(); b.used.Load() > at && b.collectAt.CompareAndSwap(at, b.limit) {
 		runtime.GC()
 		c.closeDropped()
 		b.collectAt.Store(max(firstCollection, 2*b.used.Load()))
 	}
-	try := func() (handle raw.Mem, err error) {
+	err = c.retrying(func() (err error) {
 		if used := b.used.Add(int64(size)); used > b.limit {
 			err = fmt.Errorf("%w: %d bytes are asked for, and %d of the device's %d are in use", ErrOutOfMemory, size, used-int64(size), b.limit)
 		} else if handle, err = create(); errors.Is(err, raw.OUT_OF_RESOURCES) {
@@ -56,14 +64,18 @@ func (c *core) allocate(size int, create func() (raw.Mem, error)) (raw.Mem, erro
 		if err != nil {
 			b.used.Add(-int64(size))
 		}
-		return handle, c.check(c.devices[0], err)
-	}
-	handle, err := try()
-	if isOutOfMemory(err) {
-		c.reclaim()
-		handle, err = try()
-	}
+		return c.check(c.devices[0], err)
+	})
 	return handle, err
+}
+
+// retrying runs try, and if memory was short, frees what it can and runs it again.
+func (c *core) retrying(try func() error) error {
+	if err := try(); err == nil || !isOutOfMemory(err) {
+		return err
+	}
+	c.reclaim()
+	return try()
 }
 
 // reclaim frees the scratch memory and the dropped objects of every context on this one's platform.
@@ -139,4 +151,23 @@ func (c *core) createBuffer(size int, flags raw.MemFlags, data []byte, touch boo
 		c.spares.discard(spare{handle: handle})
 	}
 	return handle, err
+}
+
+// newHostMemory makes a buffer over host, and calls done when the driver no longer uses that.
+func (c *core) newHostMemory(host []byte, counted int, options MemOption, done func()) (*memory, error) {
+	handle, err := c.allocate(counted, func() (raw.Mem, error) {
+		return raw.CreateBuffer(c.handle, options.flags()|raw.MEM_USE_HOST_PTR, uintptr(len(host)), startOf(host))
+	})
+	if err == nil {
+		if err = onDestroy(handle, done); err != nil {
+			c.spares.release([]spare{{handle: handle, size: counted}})
+		}
+	}
+	if err != nil {
+		done()
+		return nil, err
+	}
+	m := c.newMemory(handle, len(host), counted, options)
+	m.host = host
+	return m, nil
 }

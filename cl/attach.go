@@ -19,8 +19,8 @@ type attachment struct {
 func (a *attachment) value() io.Closer { return *orZero(a.made.Load()) }
 
 // Attach returns the context's one value of type T, and calls create for it the first time. The value
-// lives as long as the context, and is closed first when that closes. A library keeps its kernels and
-// scratch memory there, under a type of its own.
+// lives as long as the context, and is closed first by its Close; a context that is dropped takes it along
+// unclosed. A library keeps its kernels and scratch memory there, under a type of its own.
 //
 // If the value has a method FreeScratch(), that is called by [Context.FreeScratch] and when the device
 // runs out of memory. It may be called from within any call to this package, so it must not block.

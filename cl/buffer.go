@@ -1,23 +1,25 @@
 package cl
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"runtime"
-	"time"
 
 	"github.com/gocl/gocl/cl/raw"
 	"github.com/gocl/gocl/internal/box"
 	"github.com/gocl/gocl/internal/ctype"
-	"github.com/gocl/gocl/internal/quirks"
 )
 
 // A Buffer is an array in a context's memory, or a view of part of one. It is safe for concurrent use.
 //
 // T is a sized number, a [Half], a complex number, a vector, or an array or struct of those. It cannot
 // hold pointers, int, uint or bool.
-type Buffer[T any] struct{ o *object }
+type Buffer[T any] struct {
+	_ [0]*Buffer[T]
+	o *object
+}
 
 func (b *Buffer[T]) object() *object { return orZero(b).o }
 
@@ -25,7 +27,7 @@ func wrapBuffer[T any](op string, o *object, err error) (*Buffer[T], error) {
 	if err != nil {
 		return nil, fail(op, err)
 	}
-	return &Buffer[T]{o}, nil
+	return &Buffer[T]{o: o}, nil
 }
 
 // NewBuffer makes a buffer of n elements, all zero. It waits for no queue, and is ready on each.
@@ -50,51 +52,6 @@ func BufferOf[T any](c *Context, data []T, opts ...MemOption) (*Buffer[T], error
 	return wrapBuffer[T]("create buffer", o, err)
 }
 
-// newCopy returns a buffer that holds data, if there is any.
-func (c *core) newCopy(size int, options MemOption, data []byte) (*memory, error) {
-	defer c.traceUpload("write buffer", len(data))()
-	switch {
-	case options&SharedVirtual != 0:
-		return c.newSharedMemory(size, options, data)
-	case len(data) == 0 || !c.uploadsByTransfer(options):
-		return c.newBufferMemory(size, options, data)
-	}
-	m, err := c.newBufferMemory(size, options, nil)
-	if err != nil {
-		return nil, err
-	}
-	row := box.Size{size, 1, 1}
-	all := region{mem: m, size: row, pitch: row.Tight(), unit: 1}
-	return m, all.upload(data, row.Tight())
-}
-
-// upload gives new memory its contents, or closes it.
-func (r *region) upload(data []byte, pitch box.Pitch) error {
-	t := transfer{region: *r, dir: toDevice, host: data, hostPitch: pitch}
-	err := t.copy(context.Background(), r.mem.core.devices[0])
-	if err != nil {
-		r.mem.close()
-	}
-	return err
-}
-
-func (c *core) traceUpload(name string, bytes int) (done func()) {
-	if c.uploads == nil || bytes == 0 {
-		return func() {}
-	}
-	start := time.Now()
-	return func() { c.uploads.Span(name, start, time.Since(start), bytes) }
-}
-
-// uploadsByTransfer reports whether new memory gets its contents from a transfer instead of at creation.
-// A discrete device's driver would keep a copy on the host, and upload that in the middle of the first
-// launch. For a remote one this lets a spare serve, where creating and releasing are round trips. A local
-// CPU's transfers would wait for the kernels that occupy its cores.
-func (c *core) uploadsByTransfer(options MemOption) bool {
-	d := c.devices[0]
-	return (d.isDiscrete() || quirks.IsRemote(d.info.Version)) && options&Pinned == 0 && options.checkHost(false, true) == nil
-}
-
 // BufferOver makes a buffer whose memory is data itself, which a device that shares the host's memory
 // uses without a copy. Until the driver has released it (see [Buffer.OnRelease]) the slice is kept alive,
 // and is up to date only inside [Buffer.Map].
@@ -111,40 +68,21 @@ func BufferOver[T any](c *Context, data []T, opts ...MemOption) (*Buffer[T], err
 	return wrapBuffer[T]("create buffer over slice", o, err)
 }
 
-// newHostMemory makes a buffer over host, and calls done when the driver no longer uses that.
-func (c *core) newHostMemory(host []byte, counted int, options MemOption, done func()) (*memory, error) {
-	handle, err := c.allocate(counted, func() (raw.Mem, error) {
-		return raw.CreateBuffer(c.handle, options.flags()|raw.MEM_USE_HOST_PTR, uintptr(len(host)), startOf(host))
-	})
-	if err == nil {
-		if err = onDestroy(handle, done); err != nil {
-			c.spares.release([]spare{{handle: handle, size: counted}})
-		}
-	}
-	if err != nil {
-		done()
-		return nil, err
-	}
-	m := c.newMemory(handle, len(host), counted, options)
-	m.host = host
-	return m, nil
-}
-
 func newBuffer[T any](c *Context, n int, options, allowed MemOption, create func(size int) (*memory, error)) (*object, error) {
 	if err := c.enter(); err != nil {
 		return nil, err
 	}
 	defer c.leave()
 	elem, err := elementType[T]()
-	if err = firstError(err, options.check(allowed)); err != nil {
+	if err = cmp.Or(err, options.check(allowed)); err != nil {
 		return nil, err
 	}
 	if n < 0 {
 		return nil, fmt.Errorf("the length %d is negative", n)
 	}
-	size, ok := box.Product(n, elem.Size)
-	if !ok || size > c.core.budget.largest {
-		return nil, c.core.budget.tooLarge(size, ok, fmt.Sprintf("%d elements of %d bytes", n, elem.Size))
+	size, err := c.core.budget.sizeOf("elements", elem.Size, n)
+	if err != nil {
+		return nil, err
 	}
 	m, err := create(size)
 	if err != nil {
@@ -164,7 +102,7 @@ func AdoptBuffer[T any](c *Context, handle raw.Mem) (*Buffer[T], error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Buffer[T]{o}, nil
+	return &Buffer[T]{o: o}, nil
 }
 
 // Len returns the number of elements.
@@ -174,8 +112,8 @@ func (b *Buffer[T]) Len() int { return b.object().len() }
 func (b *Buffer[T]) Context() *Context { return b.object().context() }
 
 // Slice returns a view of the elements from lo up to hi, which shares the buffer's memory. A view can
-// start anywhere, but a kernel takes it only if it starts at a multiple of the device's MemBaseAddrAlign.
-// For others, pass [Buffer.Base] and [Buffer.Offset].
+// start anywhere, but a kernel takes it only if it starts at a multiple of the device's MemBaseAddrAlign,
+// which is in bits. For others, pass [Buffer.Base] and [Buffer.Offset].
 func (b *Buffer[T]) Slice(lo, hi int) (*Buffer[T], error) {
 	const op = "slice buffer"
 	o := b.object()
@@ -185,17 +123,7 @@ func (b *Buffer[T]) Slice(lo, hi int) (*Buffer[T], error) {
 	if lo < 0 || hi < lo || hi > o.len() {
 		return nil, fail(op, fmt.Errorf("[%d:%d] is out of range for %d elements", lo, hi, o.len()))
 	}
-	return &Buffer[T]{o.view(o.elem, o.elements(lo, hi))}, nil
-}
-
-func (o *object) checkOpen(kind objectKind) error {
-	switch {
-	case o == nil:
-		return errNil(kind.String())
-	case o.isClosed():
-		return errClosed(kind.String())
-	}
-	return nil
+	return &Buffer[T]{o: o.view(o.elem, o.elements(lo, hi))}, nil
 }
 
 // elements returns where some of a buffer's elements lie in its memory.
@@ -209,7 +137,7 @@ func (b *Buffer[T]) Base() *Buffer[T] {
 	if o.isClosed() {
 		return b
 	}
-	return &Buffer[T]{o.view(o.elem, box.Part{Size: box.Size{o.mem.size - o.mem.size%o.elem.Size, 1, 1}})}
+	return &Buffer[T]{o: o.view(o.elem, box.Part{Size: box.Size{o.mem.size - o.mem.size%o.elem.Size, 1, 1}})}
 }
 
 // Offset returns the index of b's first element in its Base.
@@ -222,21 +150,9 @@ func (b *Buffer[T]) Offset() int {
 
 // Overlaps reports whether b and other, a buffer of any element type, have memory in common.
 func (b *Buffer[T]) Overlaps(other AnyBuffer) bool {
-	if other == nil {
-		return false
-	}
-	x, y := b.object(), other.object()
+	x, y := b.object(), objectOf(other)
 	return x != nil && y != nil && x.mem == y.mem &&
 		max(x.part.At[0], y.part.At[0]) < min(x.part.At[0]+x.part.Size[0], y.part.At[0]+y.part.Size[0])
-}
-
-// AnyBuffer is a *[Buffer] of any element type.
-type AnyBuffer interface {
-	Len() int
-	Offset() int
-	Context() *Context
-	Overlaps(AnyBuffer) bool
-	object() *object
 }
 
 // Cast returns a view of b's bytes as elements of type U. The view must start and end at whole elements.
@@ -244,13 +160,13 @@ func Cast[U, T any](b *Buffer[T]) (*Buffer[U], error) {
 	const op = "cast buffer"
 	o := b.object()
 	elem, err := elementType[U]()
-	if err = firstError(o.checkOpen(bufferObject), err); err == nil {
+	if err = cmp.Or(o.checkOpen(bufferObject), err); err == nil {
 		err = o.checkCast(elem)
 	}
 	if err != nil {
 		return nil, fail(op, err)
 	}
-	return &Buffer[U]{o.view(elem, o.part)}, nil
+	return &Buffer[U]{o: o.view(elem, o.part)}, nil
 }
 
 func (o *object) checkCast(elem *ctype.Go) error {
@@ -258,14 +174,6 @@ func (o *object) checkCast(elem *ctype.Go) error {
 		return fmt.Errorf("%d bytes at offset %d are not whole elements of %s, which has %d", size, at, elem.Name, elem.Size)
 	}
 	return o.mem.checkAligned(elem.GoAlign, elem.Name)
-}
-
-// checkAligned guards against a host slice that a processor could not read as a wider type.
-func (m *memory) checkAligned(align int, name string) error {
-	if align > 1 && addressOf(m.host)%uintptr(align) != 0 {
-		return fmt.Errorf("the slice behind the buffer is not aligned to the %d bytes that %s needs", align, name)
-	}
-	return nil
 }
 
 // Read copies the buffer to dst, which must be as long, after the queue's earlier commands.

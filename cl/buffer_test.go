@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"reflect"
 	"runtime"
 	"slices"
 	"sync/atomic"
@@ -339,4 +340,19 @@ func TestBufferInUseIsNotReused(t *testing.T) {
 		check(t, b.Write(t.Context(), other, iota32(10)))
 		equal(t, cltest.Read(t, b), iota32(10))
 	})
+}
+
+// A conversion would let Read write the device's bytes over Go's pointers.
+func TestObjectsDoNotConvert(t *testing.T) {
+	types := []reflect.Type{
+		reflect.TypeFor[*cl.Buffer[uint64]](), reflect.TypeFor[*cl.Buffer[*int]](), reflect.TypeFor[*cl.Image[uint64]](),
+		reflect.TypeFor[*cl.Image[*int]](), reflect.TypeFor[*cl.Pipe[uint64]](), reflect.TypeFor[*cl.Pipe[int32]](), reflect.TypeFor[*cl.Sampler](),
+	}
+	for _, from := range types {
+		for _, to := range types {
+			if from.ConvertibleTo(to) != (from == to) {
+				t.Errorf("%v converts to %v", from, to)
+			}
+		}
+	}
 }

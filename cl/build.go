@@ -1,6 +1,7 @@
 package cl
 
 import (
+	"cmp"
 	"context"
 	"encoding/binary"
 	"errors"
@@ -42,8 +43,8 @@ func (c *Context) buildSource(ctx context.Context, in source.Input, opts []Build
 }
 
 func (j *job) addSource(in source.Input, config *buildConfig) error {
-	if len(config.constants) > 0 {
-		return errors.New("the option Specialize applies only to SPIR-V")
+	if err := config.only(textOptions | flagOptions | deviceOptions); err != nil {
+		return err
 	}
 	in.Defines, in.Roots = config.defines, config.roots
 	unit, err := source.Load(in)
@@ -59,7 +60,7 @@ func (j *job) addSource(in source.Input, config *buildConfig) error {
 func (c *Context) BuildSPIRV(ctx context.Context, module []byte, opts ...BuildOption) (*Program, error) {
 	module = slices.Clone(module)
 	return c.build(ctx, "build SPIR-V", opts, func(j *job, config *buildConfig) (*program, error) {
-		if err := firstError(config.noText(), checkSPIRV(module)); err != nil {
+		if err := cmp.Or(config.only(flagOptions|constantOptions|deviceOptions), checkSPIRV(module)); err != nil {
 			return nil, err
 		}
 		j.recipe = progfile.Recipe{SPIRV: module, Flags: config.flagText(), Constants: config.constants}
@@ -103,7 +104,7 @@ func (c *Context) BuildBinaries(ctx context.Context, binaries map[*Device][]byte
 		if foreign > 0 || len(devices) == 0 {
 			return nil, fmt.Errorf("want binaries for devices of the context, got %d for those and %d for others", len(devices), foreign)
 		}
-		if err := config.noText(); err != nil {
+		if err := config.only(flagOptions); err != nil {
 			return nil, err
 		}
 		j.devices, j.recipe.Flags = devices, config.flagText()

@@ -24,6 +24,7 @@ type buildConfig struct {
 	roots     []fs.FS
 	flags     []string
 	devices   []*Device
+	chosen    bool // by an option
 	constants []progfile.Constant
 }
 
@@ -55,10 +56,30 @@ func (c *core) configureBuild(opts []BuildOption) (*buildConfig, error) {
 
 func (c *buildConfig) flagText() string { return strings.Join(c.flags, " ") }
 
-// noText makes sure that a build with no source has no options for one.
-func (c *buildConfig) noText() error {
-	if len(c.defines)+len(c.roots) > 0 {
-		return errors.New("the options Define and Include apply only to source text")
+// An optionKind is a set of build options.
+type optionKind uint8
+
+const (
+	textOptions optionKind = 1 << iota
+	flagOptions
+	constantOptions
+	deviceOptions
+)
+
+// only refuses the options that a build could not honour.
+func (c *buildConfig) only(allowed optionKind) error {
+	for i, kind := range [...]struct {
+		given bool
+		name  string
+	}{
+		{len(c.defines)+len(c.roots) > 0, "Define and Include apply only to source text"},
+		{len(c.flags) > 0, "compiler flags do not apply to a saved program, which has its own"},
+		{len(c.constants) > 0, "Specialize applies only to SPIR-V"},
+		{c.chosen, "ForDevices does not apply, since the binaries name the devices"},
+	} {
+		if kind.given && allowed&(1<<i) == 0 {
+			return errors.New(kind.name)
+		}
 	}
 	return nil
 }
@@ -105,7 +126,7 @@ func Standard(major, minor int) BuildOption {
 	return CompilerFlag(fmt.Sprintf("-cl-std=CL%d.%d", major, minor))
 }
 
-// Define sets a macro. A string is its text, which may hold anything but a line break. A bool is 1 or 0,
+// Define sets a macro. A string is its text, which must stay within one line. A bool is 1 or 0,
 // and a number is a constant of the same value: a float32 is a float and a float64 a double.
 func Define(name string, value any) BuildOption {
 	return buildOption(func(c *buildConfig) error {
@@ -163,7 +184,7 @@ func Include(fsys fs.FS) BuildOption {
 func ForDevices(devices ...*Device) BuildOption {
 	devices = slices.Clone(devices)
 	return buildOption(func(c *buildConfig) error {
-		c.devices = devices
+		c.devices, c.chosen = devices, true
 		return nil
 	})
 }

@@ -1,7 +1,6 @@
 package cl
 
 import (
-	"context"
 	"fmt"
 	"runtime"
 	"time"
@@ -109,6 +108,28 @@ func (q *Queue) start(c *command, after []*Event) (*Event, error) {
 		return nil, fail(c.name, err)
 	}
 	defer q.leave()
+	return q.submit(c, after, true)
+}
+
+// command starts a command on objects, which build passes to use. It is a marker unless build gives it
+// a step.
+func (q *Queue) command(name string, after []*Event, build func(c *command, use func(*object, objectKind) error) error) (*Event, error) {
+	if err := q.enter(); err != nil {
+		return nil, fail(name, err)
+	}
+	defer q.leave()
+	c := &command{name: name, run: markerStep}
+	err := build(c, func(o *object, kind objectKind) error {
+		err := o.acquire(kind, q.rec.core)
+		if err == nil {
+			c.use(o.mem)
+		}
+		return err
+	})
+	if err != nil {
+		c.discard()
+		return nil, fail(name, err)
+	}
 	return q.submit(c, after, true)
 }
 
@@ -229,9 +250,10 @@ func dependencyError(cause error) error {
 // enqueue gives the driver a command whose dependencies it has, and leaves the handle in c.event.
 func (q *queue) enqueue(c *command) error {
 	before, isWork := q.submitted.Load(), !c.isWait || len(c.unready) > 0
-	err := q.attempt(c)
-	if err != nil && isWork && isOutOfMemory(err) { // reclaiming waits, so a wait must not reclaim
-		q.core.reclaim()
+	var err error
+	if isWork {
+		err = q.core.retrying(func() error { return q.attempt(c) })
+	} else { // reclaiming waits, so a wait must not reclaim
 		err = q.attempt(c)
 	}
 	// A command that failed counts too, since part of it may be in the queue.
@@ -293,69 +315,3 @@ func (q *queue) attemptAfterZeroing(c *command, after waitList, out *raw.Event) 
 	}
 	return c.run(q.handle, after, out)
 }
-
-// isIdle reports whether all that the driver was given is known to have ended.
-func (q *queue) isIdle() bool {
-	return q.completed.Load() == q.submitted.Load() && !q.exposed.Load()
-}
-
-// mayBlock reports whether an enqueue could now take as long as a kernel.
-func (q *queue) mayBlock() bool {
-	limit := q.core.quirks.Backlog
-	return q.core.stalls.Load() > 0 || limit > 0 && q.submitted.Load()-q.completed.Load() > limit
-}
-
-// finish waits for the queue's earlier commands, and for m to be ready if it is not nil. It reports
-// their failure.
-func (q *queue) finish(ctx context.Context, m *memory) error {
-	forgotten := q.holding.forgotten()
-	c := command{name: "wait", run: markerStep, followsAll: true, isWait: true}
-	if m != nil && m.unready.Load() {
-		m.retain()
-		c.use(m)
-	}
-	if q.isBusy() || len(c.unready) > 0 {
-		if err := q.await(ctx, new(c)); err != nil {
-			return err
-		}
-	}
-	if err := q.core.lostError(); err != nil {
-		return err
-	}
-	return q.holding.reportSince(forgotten)
-}
-
-// await submits a command of a blocking call, and waits for it.
-func (q *queue) await(ctx context.Context, c *command) error {
-	e := q.newEvent(c.name)
-	defer e.close()
-	c.event = e
-	if err := q.submit(c); err != nil {
-		return err
-	}
-	return e.wait(ctx)
-}
-
-// awaitDriver waits for the commands that the driver has, whatever is still held.
-func (q *queue) awaitDriver(ctx context.Context) error {
-	if q.isIdle() {
-		return nil
-	}
-	err := q.awaitStep(ctx, &command{name: "wait", run: markerStep, followsAll: true, isWait: true})
-	if err != nil && ctx.Err() == nil {
-		_ = raw.Finish(q.handle) // without a marker, this is the only way to wait
-	}
-	return err
-}
-
-// awaitStep is await for a command that goes ahead of those that are held.
-func (q *queue) awaitStep(ctx context.Context, c *command) error {
-	e := q.newEvent(c.name)
-	defer e.close()
-	c.event = e
-	e.started(q.enqueue(c))
-	return e.wait(ctx)
-}
-
-// isBusy reports whether the queue may have work, here or in the driver.
-func (q *queue) isBusy() bool { return q.holding.count.Load() > 0 || !q.isIdle() }

@@ -2,8 +2,6 @@ package cl
 
 import (
 	"context"
-	"errors"
-	"fmt"
 	"os"
 	"runtime"
 	"slices"
@@ -39,20 +37,11 @@ func ContextProperty(name, value raw.ContextProperties) ContextOption {
 	return func(c *contextConfig) { c.properties = append(c.properties, name, value) }
 }
 
-// Open makes a context on the best device that passes the filters, among those that the environment
-// variable GOCL_DEVICE allows. See [Devices] for the order and [Matching] for the variable's syntax.
+// Open makes a context on the first of [DefaultDevices].
 func Open(filters ...Filter) (*Context, error) {
-	op, list := "open", os.Getenv("GOCL_DEVICE")
-	if list != "" {
-		op = fmt.Sprintf("open with GOCL_DEVICE=%q", list)
-	}
-	platforms, err := discover()
+	devices, err := defaultDevices("open", filters)
 	if err != nil {
-		return nil, fail(op, err)
-	}
-	devices, err := choose(platforms, append(slices.Clip(filters), Matching(list)))
-	if err != nil {
-		return nil, fail(op, err)
+		return nil, err
 	}
 	return NewContext(devices[:1])
 }
@@ -92,34 +81,6 @@ func AdoptContext(handle raw.Context) (*Context, error) {
 	return c, fail(op, err)
 }
 
-func deviceIDs(devices []*Device) []raw.DeviceID {
-	ids := make([]raw.DeviceID, len(devices))
-	for i, d := range devices {
-		ids[i] = d.id
-	}
-	return ids
-}
-
-func checkDevices(devices []*Device) error {
-	if len(devices) == 0 {
-		return fmt.Errorf("%w was given", ErrNoDevice)
-	}
-	for i, d := range devices {
-		switch {
-		case d.Raw() == 0:
-			return errNil("device")
-		case d.platform != devices[0].platform:
-			return fmt.Errorf("%v and %v are of different platforms", devices[0], d)
-		case slices.Contains(devices[:i], d):
-			return fmt.Errorf("%v is given twice", d)
-		}
-		if err := d.usable(); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
 func newContext(devices []*Device, create func(id uintptr) (raw.Context, error)) (*Context, error) {
 	if err := checkDevices(devices); err != nil {
 		return nil, err
@@ -147,9 +108,6 @@ func newContext(devices []*Device, create func(id uintptr) (raw.Context, error))
 	runtime.AddCleanup(c, func(core *core) { core.shutdown(nil) }, c.core)
 	return c, nil
 }
-
-// keepAlive keeps a value of the user's from being collected, and so closed, before this point.
-func keepAlive[T any](p *T) { runtime.KeepAlive(p) }
 
 // enter starts a use of the context, which leave ends.
 func (c *Context) enter() error {
@@ -189,7 +147,7 @@ func (c *Context) Raw() raw.Context {
 func (c *Context) Closed() bool { return orZero(c).core == nil || c.core.closing.Load() }
 
 // Close fails the user events that are still unset, waits for the work on the context's queues, and
-// closes everything that the context made. It returns an error if that work turns out to have failed.
+// closes everything that the context made. It returns an error if the device fails at that work.
 func (c *Context) Close() error { return c.Shutdown(context.Background()) }
 
 // Shutdown is Close with a deadline. If ctx ends first, the closing goes on in the background.
@@ -213,15 +171,6 @@ func (c *Context) Shutdown(ctx context.Context) error {
 		return fail(op, *err)
 	}
 	return nil
-}
-
-func isReady(ch <-chan struct{}) bool {
-	select {
-	case <-ch:
-		return true
-	default:
-		return false
-	}
 }
 
 // OnError adds a handler for the messages in which some drivers explain their errors, and returns a
@@ -260,22 +209,4 @@ func (c *Context) String() string {
 		names = append(names, d.Name())
 	}
 	return describe("context on "+strings.Join(names, ", "), c.Closed())
-}
-
-func describe(what string, closed bool) string {
-	if closed {
-		return what + " (closed)"
-	}
-	return what
-}
-
-// checkMember makes sure that d is one of the devices.
-func checkMember(d *Device, devices []*Device, whose string) error {
-	switch {
-	case d == nil:
-		return errNil("device")
-	case !slices.Contains(devices, d):
-		return errors.New(d.String() + " is not a device of the " + whose)
-	}
-	return nil
 }

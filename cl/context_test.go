@@ -176,7 +176,7 @@ func TestErrorHandlers(t *testing.T) {
 			}
 			return call.Forward()
 		})
-		c := cltest.Open(t, d)
+		c := cltest.NewContext(t, d)
 		stop()
 		heard := make(chan string, 9)
 		var removers []func()
@@ -200,7 +200,7 @@ func TestBadContexts(t *testing.T) {
 func TestSeveralDevicesInOneContext(t *testing.T) {
 	for _, p := range must(cl.Platforms(cl.Matching(os.Getenv("GOCL_DEVICE")))) {
 		devices := must(p.Devices())
-		c := cltest.Open(t, devices...)
+		c := cltest.NewContext(t, devices...)
 		k, b := basic(t, c, "plus"), zeros[int32](t, c, 1<<20)
 		var after []*cl.Event
 		for _, d := range devices {
@@ -233,13 +233,13 @@ func TestLayersMix(t *testing.T) {
 		// A launch by hand on gocl's objects, which a blocking call then follows.
 		k, b, one := basic(t, own, "plus"), zeros[int32](t, own, 1), uintptr(1)
 		mem, v := must(b.Raw()), int32(4)
-		check(t, errors.Join(raw.SetKernelArg(k.Raw(), 0, 8, unsafe.Pointer(&mem)), raw.SetKernelArg(k.Raw(), 1, 4, unsafe.Pointer(&v))))
+		check(t, errors.Join(raw.SetKernelArg(must(k.Raw()), 0, 8, unsafe.Pointer(&mem)), raw.SetKernelArg(must(k.Raw()), 1, 4, unsafe.Pointer(&v))))
 		check(t, own.Queue().Launch(k, cl.Range(1), b, 1))
-		check(t, raw.EnqueueNDRangeKernel(q.Raw(), k.Raw(), 1, nil, &one, nil, 0, nil, nil))
+		check(t, raw.EnqueueNDRangeKernel(q.Raw(), must(k.Raw()), 1, nil, &one, nil, 0, nil, nil))
 		equal(t, cltest.Read(t, b), []int32{5})
 
 		t.Setenv("GOCL_CACHE", "off")
-		adopted := must(c.AdoptKernel(cltest.Kernel(t, own, "typedef int num; kernel void twice(global num *a) { a[0] *= 2; }", "twice").Raw()))
+		adopted := must(c.AdoptKernel(must(cltest.Kernel(t, own, "typedef int num; kernel void twice(global num *a) { a[0] *= 2; }", "twice").Raw())))
 		fails(t, q.Launch(adopted, cl.Range(1), must(cl.AdoptBuffer[float32](c, mem))), "want a buffer of int")
 		same, u := must(cl.AdoptBuffer[int32](c, mem)), must(own.NewUserEvent())
 		check(t, b.Close())
@@ -256,7 +256,7 @@ func TestLayersMix(t *testing.T) {
 
 		fails(t, errOf(cl.AdoptBuffer[int64](c, mem)), "not whole elements")
 		fails(t, errOf(cl.AdoptImage[byte](c, mem)), "not an image")
-		fails(t, errOf(cl.AdoptBuffer[int32](cltest.Open(t, c.Devices()...), mem)), "another context")
+		fails(t, errOf(cl.AdoptBuffer[int32](cltest.NewContext(t, c.Devices()...), mem)), "another context")
 		fails(t, errOf(c.AdoptQueue(0)), "nil")
 	})
 }

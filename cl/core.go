@@ -106,6 +106,13 @@ func (c *core) abandon(r *resource) {
 	}
 }
 
+// disown records that r is not the user's to close.
+func (c *core) disown(r *resource) {
+	c.abandoning.Lock()
+	defer c.abandoning.Unlock()
+	r.owned = ""
+}
+
 func init() {
 	leaks.Of = func(context any) map[string]int {
 		c, _ := context.(*Context)

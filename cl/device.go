@@ -160,3 +160,42 @@ func (d *Device) flops() int {
 func compareDevices(a, b *Device) int {
 	return cmp.Or(cmp.Compare(a.class(), b.class()), cmp.Compare(b.flops(), a.flops()))
 }
+
+// checkMember makes sure that d is one of the devices.
+func checkMember(d *Device, devices []*Device, whose string) error {
+	switch {
+	case d == nil:
+		return errNil("device")
+	case !slices.Contains(devices, d):
+		return errors.New(d.String() + " is not a device of the " + whose)
+	}
+	return nil
+}
+
+func deviceIDs(devices []*Device) []raw.DeviceID {
+	ids := make([]raw.DeviceID, len(devices))
+	for i, d := range devices {
+		ids[i] = d.id
+	}
+	return ids
+}
+
+func checkDevices(devices []*Device) error {
+	if len(devices) == 0 {
+		return fmt.Errorf("%w was given", ErrNoDevice)
+	}
+	for i, d := range devices {
+		switch {
+		case d.Raw() == 0:
+			return errNil("device")
+		case d.platform != devices[0].platform:
+			return fmt.Errorf("%v and %v are of different platforms", devices[0], d)
+		case slices.Contains(devices[:i], d):
+			return fmt.Errorf("%v is given twice", d)
+		}
+		if err := d.usable(); err != nil {
+			return err
+		}
+	}
+	return nil
+}

@@ -162,7 +162,7 @@ func TestSubDevicesRunKernels(t *testing.T) {
 				t.Fatalf("got %v", parts)
 			}
 			for _, devices := range [][]*cl.Device{parts[1:], parts} {
-				c := cltest.Open(t, devices...)
+				c := cltest.NewContext(t, devices...)
 				k, b := basic(t, c, "plus"), zeros[int32](t, c, 3)
 				for _, part := range devices {
 					q := closing(t, must(c.NewQueue(part)))

@@ -114,7 +114,7 @@ func TestWorkProgressesWithoutAWait(t *testing.T) {
 func TestPrintfHasArrivedAfterFinish(t *testing.T) {
 	out := testenv.InChild(t, func() {
 		for _, d := range cltest.Devices(t) {
-			c := cltest.Open(t, d)
+			c := cltest.NewContext(t, d)
 			check(t, c.Queue().Launch(cltest.Kernel(t, c, `kernel void k(int n) { printf("<kernel %d>\n", n); }`, "k"), cl.Range(1), 42))
 			check(t, c.Queue().Finish(t.Context()))
 			fmt.Println("<host>")
@@ -279,7 +279,7 @@ func TestProfiling(t *testing.T) {
 func TestTrace(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "trace.json")
 	testenv.InChild(t, func() {
-		c := cltest.Open(t, cltest.Devices(t)[0])
+		c := cltest.NewContext(t, cltest.Devices(t)[0])
 		b, k := cltest.Buffer(t, c, iota32(1<<20)), basic(t, c, "plus")
 		check(t, c.Queue().Launch(k, cl.Range(4), b, 1))
 		cltest.Read(t, b)
@@ -361,7 +361,7 @@ func TestFailedBarrierRefusesLaterCommands(t *testing.T) {
 
 func TestDeadlineWhileAnotherContextHasTheDevice(t *testing.T) {
 	cltest.Run(t, func(t *testing.T, c *cl.Context) {
-		other, b, data := cltest.Open(t, c.Devices()...), cltest.Buffer(t, c, iota32(1<<18)), iota32(1<<18)
+		other, b, data := cltest.NewContext(t, c.Devices()...), cltest.Buffer(t, c, iota32(1<<18)), iota32(1<<18)
 		e := busy(t, other)(other.Queue(), time.Second)
 		time.Sleep(20 * time.Millisecond)
 		ctx, cancel := context.WithTimeout(t.Context(), 20*time.Millisecond)

@@ -168,8 +168,3 @@ func (e *event) advance(to int32, err error) bool {
 	}
 	return true
 }
-
-func raise(v *atomic.Uint64, to uint64) {
-	for old := v.Load(); old < to && !v.CompareAndSwap(old, to); old = v.Load() {
-	}
-}

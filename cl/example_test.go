@@ -61,7 +61,7 @@ func ExampleContext_Link() {
 	defer c.Close()
 	library := must(c.Compile(ctx, "int twice(int x) { return 2 * x; }"))
 	user := must(c.Compile(ctx, "int twice(int); kernel void run(global int *a) { a[0] = twice(a[0]); }"))
-	fmt.Println(must(c.Link(ctx, []*cl.Object{library, user})))
+	fmt.Println(must(c.Link(ctx, []*cl.Compiled{library, user})))
 	// Output: program with kernels [run]
 }
 

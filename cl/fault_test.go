@@ -51,7 +51,7 @@ func (s script) holds(b *cl.Buffer[int32], want []int32) {
 // sweep runs a scenario on the best device, with each of its driver calls failing in turn. Making a
 // context on a GPU takes too long for that, so there one context is adopted again and again.
 func sweep(t *testing.T, scenario func(script)) {
-	base := cltest.Open(t, cltest.Devices(t)[0])
+	base := cltest.NewContext(t, cltest.Devices(t)[0])
 	open := func() (*cl.Context, error) { return cl.NewContext(base.Devices()) }
 	if base.Devices()[0].Type() == cl.GPU && !isDisguised() {
 		open = func() (*cl.Context, error) { return cl.AdoptContext(base.Raw()) }
@@ -146,7 +146,7 @@ func TestOpenCL12IsEnough(t *testing.T) {
 			return call.Forward()
 		})
 		TestVectorAdd(t)
-		c := cltest.Open(t, cltest.Devices(t)[0])
+		c := cltest.NewContext(t, cltest.Devices(t)[0])
 		fails(t, errOf(cl.NewBuffer[byte](c, 1, cl.SharedVirtual)), cl.ErrUnsupported)
 		fails(t, errOf(cl.NewPipe[byte](c, 1)), cl.ErrUnsupported)
 	}, "GOCL_TEST_DRIVER=1.2")
@@ -155,7 +155,7 @@ func TestOpenCL12IsEnough(t *testing.T) {
 func TestMissingSymbolIsAnError(t *testing.T) {
 	testenv.InChild(t, func() {
 		ffi.Hide("clCreateSampler", "clEnqueueFillBuffer")
-		c := cltest.Open(t, cltest.Devices(t)[0])
+		c := cltest.NewContext(t, cltest.Devices(t)[0])
 		fails(t, errOf(c.NewSampler(cl.SamplerConfig{})), cl.ErrUnsupported, "clCreateSampler")
 		fails(t, errOf(zeros[byte](t, c, 1).Get(t.Context(), c.Queue(), 0)), cl.ErrUnsupported, "clEnqueueFillBuffer")
 	})

@@ -78,10 +78,3 @@ func (d *Device) matches(item string) bool {
 	}
 	return strings.Contains(strings.ToLower(d.Name()+"\n"+p.Name()+"\n"+orZero(p).suffix), item)
 }
-
-func union[T ~uint64](opts []T) (all T) {
-	for _, o := range opts {
-		all |= o
-	}
-	return all
-}

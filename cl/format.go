@@ -165,7 +165,7 @@ func (c *core) imageFormats(kind ImageKind, options MemOption) ([]ImageFormat, e
 	if _, ok := imageKinds[kind]; !ok {
 		return nil, fmt.Errorf("unknown kind of image %#x", uint32(kind))
 	}
-	if err := firstError(c.checkImages(), options.check(driverFlags|Uninitialized)); err != nil {
+	if err := cmp.Or(c.checkImages(), options.check(driverFlags|Uninitialized)); err != nil {
 		return nil, err
 	}
 	key := formatsKey{kind, options & kernelAccess}

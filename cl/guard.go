@@ -1,20 +1,9 @@
 package cl
 
 import (
+	"errors"
 	"fmt"
-
-	"github.com/gocl/gocl/cl/raw"
 )
-
-// AnyMemory is a *[Buffer] or an *[Image] of any element type.
-type AnyMemory interface {
-	Len() int
-	Context() *Context
-	Raw() (raw.Mem, error)
-	Close() error
-	Closed() bool
-	object() *object
-}
 
 // A Guard says when commands may use memory that OpenCL takes turns with another API to own.
 type Guard interface {
@@ -24,7 +13,7 @@ type Guard interface {
 }
 
 // SetGuard makes every later launch, transfer, copy, fill and mapping of m's memory ask g first, through
-// any view of it. A nil g ends that. The memory keeps g, which must not refer to m or its context:
+// any view of it. It can be done once. The memory keeps g, which must not refer to m or its context:
 // they would never be collected.
 //
 // The driver makes no second object over guarded memory: [ImageOver] refuses it, and a kernel takes a
@@ -37,9 +26,9 @@ func SetGuard(m AnyMemory, g Guard) error {
 	case o.isClosed():
 		return fail("set guard", errClosed(o.kind.String()))
 	case g == nil:
-		o.mem.guard.Store(nil)
-	default:
-		o.mem.guard.Store(&g)
+		return fail("set guard", errNil("guard"))
+	case !o.mem.guard.CompareAndSwap(nil, &g):
+		return fail("set guard", errors.New("the memory has one already"))
 	}
 	return nil
 }
@@ -59,11 +48,4 @@ func (m *memory) checkAlias(instead string) error {
 		return nil
 	}
 	return fmt.Errorf("%w: the buffer belongs to another API, so %s", ErrUnsupported, instead)
-}
-
-func objectOf(m AnyMemory) *object {
-	if m == nil {
-		return nil
-	}
-	return m.object()
 }

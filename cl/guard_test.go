@@ -37,8 +37,8 @@ func TestGuardRefusesEveryCommand(t *testing.T) {
 		fails(t, q.Launch(k, cl.Range(2), must(b.Slice(2, 4)), 1), cl.ErrUnsupported, "Base and Offset")
 		fails(t, errOf(cl.ImageOver(b, cl.ImageFormat{Order: cl.OrderRGBA, Type: cl.ChannelInt32})), cl.ErrUnsupported)
 		check(t, q.Launch(k, cl.Range(4), b, 1))
-		guard.err = errors.New("not again")
-		check(t, cl.SetGuard(b, nil))
+		fails(t, cl.SetGuard(b, nil), "nil")
+		fails(t, cl.SetGuard(b, &fixedGuard{errors.New("another")}), "already")
 		equal(t, cltest.Read(t, b), []int32{1, 2, 3, 4})
 
 		check(t, b.Close())

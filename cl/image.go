@@ -1,6 +1,7 @@
 package cl
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -16,7 +17,10 @@ import (
 //
 // T is what the host sees it as: the type of a channel, a vector or struct that is a whole pixel, or
 // byte. Slices hold its pixels row by row, with no gaps.
-type Image[T any] struct{ o *object }
+type Image[T any] struct {
+	_ [0]*Image[T]
+	o *object
+}
 
 func (m *Image[T]) object() *object { return orZero(m).o }
 
@@ -41,7 +45,7 @@ func newImage[T any](c *Context, op string, l imageLayout, options MemOption, da
 	if err != nil {
 		return nil, fail(op, err)
 	}
-	return &Image[T]{o}, nil
+	return &Image[T]{o: o}, nil
 }
 
 // makeImage checks a new image, and wraps the memory that create returns, as a child of parent if
@@ -53,7 +57,7 @@ func makeImage[T any](c *Context, l *imageLayout, options MemOption, parent *mem
 	defer c.leave()
 	l.param, l.pixel = imageKinds[l.kind].param, l.format.pixelSize()
 	elem, err := elementType[T]()
-	if err = firstError(err, c.core.checkLayout(l, options)); err != nil {
+	if err = cmp.Or(err, c.core.checkLayout(l, options)); err != nil {
 		return nil, err
 	}
 	var m *memory
@@ -146,7 +150,7 @@ func ImageOver[T any](b *Buffer[T], format ImageFormat) (*Image[T], error) {
 	l := &imageLayout{kind: Image1DBuffer, format: format, size: box.Size{size / pixel, 1, 1}}
 	o, err := makeImage[T](buffer.c, l, options, buffer.mem, func() (*memory, error) {
 		over, err := buffer.handle(bufferObject)
-		if err = firstError(buffer.mem.checkAlias("copy it to an image"), err); err != nil {
+		if err = cmp.Or(buffer.mem.checkAlias("copy it to an image"), err); err != nil {
 			return nil, err
 		}
 		handle, err := l.create(buffer.mem.core, options.flags(), over, nil, box.Pitch{})
@@ -159,7 +163,7 @@ func ImageOver[T any](b *Buffer[T], format ImageFormat) (*Image[T], error) {
 		return nil, fail(op, err)
 	}
 	o.over = buffer
-	return &Image[T]{o}, nil
+	return &Image[T]{o: o}, nil
 }
 
 // AdoptImage wraps an image of the context that another library made.
@@ -174,7 +178,7 @@ func AdoptImage[T any](c *Context, handle raw.Mem) (*Image[T], error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Image[T]{o}, nil
+	return &Image[T]{o: o}, nil
 }
 
 // Kind returns the image's kind.
@@ -202,7 +206,7 @@ func (m *Image[T]) Context() *Context { return m.object().context() }
 func (m *Image[T]) Region(b Box) (*Image[T], error) {
 	const op = "take region of image"
 	o := m.object()
-	if err := firstError(o.checkOpen(imageObject), b.check()); err != nil {
+	if err := cmp.Or(o.checkOpen(imageObject), b.check()); err != nil {
 		return nil, fail(op, err)
 	}
 	width, height, depth := m.Size()
@@ -214,7 +218,7 @@ func (m *Image[T]) Region(b Box) (*Image[T], error) {
 		scale := [...]int{o.image.pixel, 1, 1}[d]
 		part.At[d], part.Size[d] = part.At[d]+b.at[d]*scale, b.size[d]*scale
 	}
-	return &Image[T]{o.view(o.elem, part)}, nil
+	return &Image[T]{o: o.view(o.elem, part)}, nil
 }
 
 // Read is like [Buffer.Read]. dst must have Len elements.

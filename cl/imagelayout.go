@@ -108,10 +108,8 @@ func (c *core) checkLayout(l *imageLayout, options MemOption) error {
 			return fmt.Errorf("the size %v is past the device's limit of %v for an %v: %w", l.size[:dims], limits[:dims], l.kind, raw.INVALID_IMAGE_SIZE)
 		}
 	}
-	if size, ok := box.Product(l.size[0], l.size[1], l.size[2], l.pixel); !ok || size > c.budget.largest {
-		return c.budget.tooLarge(size, ok, fmt.Sprintf("%v pixels of %d bytes", l.size, l.pixel))
-	}
-	return nil
+	_, err = c.budget.sizeOf("pixels", l.pixel, l.size[:]...)
+	return err
 }
 
 // create makes the image, over a buffer or with contents if either is given.
@@ -142,7 +140,7 @@ func layoutOf(handle raw.Mem, kind ImageKind) (*imageLayout, error) {
 	format, formatErr := query.Value[raw.ImageFormat](info(raw.IMAGE_FORMAT))
 	pixel, err := query.Value[int](info(raw.IMAGE_ELEMENT_SIZE))
 	l := &imageLayout{kind: kind, param: known.param, format: formatOf(format), size: box.Size{1, 1, 1}, pixel: pixel}
-	err = firstError(formatErr, err)
+	err = cmp.Or(formatErr, err)
 	for d := 0; d < len(known.sizes) && err == nil; d++ {
 		l.size[d], err = query.Value[int](info(known.sizes[d]))
 	}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"regexp"
 	"runtime"
 	"slices"
 	"strings"
@@ -131,6 +132,8 @@ func (j *job) buildRecipe() (raw.Program, error) {
 	return j.link(j.objects)
 }
 
+var errorFlags = regexp.MustCompile(`(^|\s)-Werror\S*`)
+
 // compileSource compiles a source of the recipe, to a program if whole and else to an object. A probe
 // is appended to it, and its warnings are ignored.
 func (j *job) compileSource(i int, probe string, whole bool) (raw.Program, error) {
@@ -141,7 +144,7 @@ func (j *job) compileSource(i int, probe string, whole bool) (raw.Program, error
 	}
 	src := j.recipe.Sources[i]
 	if probe != "" {
-		src.Flags = strings.ReplaceAll(src.Flags, string(WarningsAreErrors), "") + " " + string(NoWarnings)
+		src.Flags = errorFlags.ReplaceAllString(src.Flags, "") + " " + string(NoWarnings)
 	}
 	// A length of 0 would stand for a text that ends in NUL, and drivers refuse an empty one.
 	text := cmp.Or(src.Text+probe, "\n")

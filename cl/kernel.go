@@ -40,7 +40,7 @@ type kernel struct {
 	idle  []*instance
 	all   []raw.Kernel
 	// exposed is the handle that Raw gives out, which no launch uses.
-	exposed func() raw.Kernel
+	exposed atomic.Uintptr
 }
 
 // KernelLimits is what a kernel needs and allows on one device.
@@ -79,10 +79,6 @@ func (p *Program) newKernel(signature progfile.Kernel) (*Kernel, error) {
 			_ = raw.ReleaseKernel(handle)
 		}
 	}
-	k.exposed = sync.OnceValue(func() raw.Kernel {
-		handle, _ := k.create()
-		return handle
-	})
 	inst, err := k.newInstance()
 	for i := 0; i < len(p.rec.devices) && err == nil; i++ {
 		err = k.addLimits(inst.handle, p.rec.devices[i])
@@ -123,7 +119,7 @@ func (k *kernel) addLimits(handle raw.Kernel, d *Device) error {
 	l.LocalMemory, errs[3] = query.Value[int](info(raw.KERNEL_LOCAL_MEM_SIZE))
 	l.PrivateMemory, errs[4] = query.Value[int](info(raw.KERNEL_PRIVATE_MEM_SIZE))
 	k.limits = append(k.limits, l)
-	return firstError(errs[:]...)
+	return cmp.Or(errs[:]...)
 }
 
 func (k *kernel) take() (*instance, error) {
@@ -168,6 +164,7 @@ func (c *Context) AdoptKernel(handle raw.Kernel) (*Kernel, error) {
 	if err != nil {
 		return nil, err
 	}
+	c.core.disown(&p.rec.resource)
 	k, err := p.Kernel(*name)
 	if err != nil {
 		_ = p.Close()
@@ -210,14 +207,25 @@ func (k *Kernel) Limits(d *Device) (KernelLimits, error) {
 	return k.rec.limits[slices.Index(devices, d)], nil
 }
 
-// Raw returns a handle that is valid until k is closed or collected, or 0 if there is none. Its
-// arguments are the caller's to set: launches through gocl use other handles.
-func (k *Kernel) Raw() raw.Kernel {
-	if orZero(k).rec == nil || !k.rec.acquire() {
-		return 0
+// Raw returns a handle that is valid until k is closed or collected. Its arguments are the caller's to
+// set: launches through gocl use other handles.
+func (k *Kernel) Raw() (raw.Kernel, error) {
+	const op = "get kernel's handle"
+	switch {
+	case orZero(k).rec == nil:
+		return 0, fail(op, errNil("kernel"))
+	case !k.rec.acquire():
+		return 0, fail(op, errClosed("kernel"))
 	}
 	defer k.rec.release()
-	return k.rec.exposed()
+	if k.rec.exposed.Load() == 0 {
+		handle, err := k.rec.create()
+		if err != nil {
+			return 0, fail(op, err)
+		}
+		k.rec.exposed.CompareAndSwap(0, uintptr(handle))
+	}
+	return raw.Kernel(k.rec.exposed.Load()), nil
 }
 
 // Close frees the kernel. Launches that are enqueued still run.

@@ -2,6 +2,7 @@ package cl
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -105,7 +106,7 @@ func (q *Queue) launch(k *Kernel, w *Work, args []any, wantEvent bool) (*Event, 
 		rec.put(inst)
 	}
 	if err == nil && q.rec.core.sync && q.rec.holding.count.Load() == 0 {
-		err = firstError(q.rec.awaitDriver(context.Background()), q.rec.core.lostError())
+		err = cmp.Or(q.rec.awaitDriver(context.Background()), q.rec.core.lostError())
 	}
 	if err != nil {
 		return nil, fail(rec.op, err)

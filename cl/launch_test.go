@@ -132,7 +132,7 @@ func TestBadArguments(t *testing.T) {
 	cltest.Run(t, func(t *testing.T, c *cl.Context) {
 		floats, closed := zeros[float32](t, c, 4), zeros[float32](t, c, 4)
 		check(t, closed.Close())
-		foreign := zeros[float32](t, cltest.Open(t, c.Devices()...), 4)
+		foreign := zeros[float32](t, cltest.NewContext(t, c.Devices()...), 4)
 		limit := c.Devices()[0].Info().LocalMemSize
 		for _, typ := range []string{"float", "real"} {
 			k := cltest.Kernel(t, c, "typedef float real; kernel void mix(global T *p, T f, uchar small, int n, local T *l) { p[0] = f; }", "mix", cl.Define("T", typ))

@@ -10,23 +10,23 @@ import (
 	"github.com/gocl/gocl/internal/source"
 )
 
-// An Object is a compiled source that is not linked yet. It is safe for concurrent use.
-type Object struct{ p *Program }
+// A Compiled is an object: a compiled source that is not linked yet. It is safe for concurrent use.
+type Compiled struct{ p *Program }
 
 // Compile compiles a source whose functions other objects may call, or define. See [Context.Link].
-func (c *Context) Compile(ctx context.Context, text string, opts ...BuildOption) (*Object, error) {
+func (c *Context) Compile(ctx context.Context, text string, opts ...BuildOption) (*Compiled, error) {
 	return c.compile(ctx, source.Input{Name: sourceName, Text: text}, opts)
 }
 
 // CompileFS is like Compile, for a file as [Context.BuildFS] takes it.
-func (c *Context) CompileFS(ctx context.Context, fsys fs.FS, name string, opts ...BuildOption) (*Object, error) {
+func (c *Context) CompileFS(ctx context.Context, fsys fs.FS, name string, opts ...BuildOption) (*Compiled, error) {
 	if fsys == nil {
 		return nil, fail("compile", errNil("file system"))
 	}
 	return c.compile(ctx, source.Input{Name: name, FS: fsys}, opts)
 }
 
-func (c *Context) compile(ctx context.Context, in source.Input, opts []BuildOption) (*Object, error) {
+func (c *Context) compile(ctx context.Context, in source.Input, opts []BuildOption) (*Compiled, error) {
 	p, err := c.build(ctx, "compile", opts, func(j *job, config *buildConfig) (*program, error) {
 		if err := j.addSource(in, config); err != nil {
 			return nil, err
@@ -40,18 +40,18 @@ func (c *Context) compile(ctx context.Context, in source.Input, opts []BuildOpti
 	if err != nil {
 		return nil, err
 	}
-	return &Object{p}, nil
+	return &Compiled{p}, nil
 }
 
 // Link makes a program of objects, for the devices that they were all compiled for unless [ForDevices]
 // names fewer. Its flags are the linker's. The objects can be linked again, or closed.
-func (c *Context) Link(ctx context.Context, objects []*Object, opts ...BuildOption) (*Program, error) {
+func (c *Context) Link(ctx context.Context, objects []*Compiled, opts ...BuildOption) (*Program, error) {
 	objects = slices.Clone(objects)
 	return c.build(ctx, "link", opts, func(j *job, config *buildConfig) (*program, error) {
 		if len(objects) == 0 {
 			return nil, errors.New("there are no objects")
 		}
-		if err := config.noText(); err != nil {
+		if err := config.only(flagOptions | deviceOptions); err != nil {
 			return nil, err
 		}
 		j.recipe.Linked, j.recipe.Flags = true, config.flagText()
@@ -86,15 +86,15 @@ func (j *job) addObject(p *Program) error {
 }
 
 // Logs returns what the compiler said on each device.
-func (o *Object) Logs() []BuildLog { return orZero(o).p.Logs() }
+func (o *Compiled) Logs() []BuildLog { return orZero(o).p.Logs() }
 
 // Raw returns a handle that is valid until o is closed or collected, or 0 if it is closed.
-func (o *Object) Raw() raw.Program { return orZero(o).p.Raw() }
+func (o *Compiled) Raw() raw.Program { return orZero(o).p.Raw() }
 
 // Close frees the object.
-func (o *Object) Close() error { return orZero(o).p.Close() }
+func (o *Compiled) Close() error { return orZero(o).p.Close() }
 
 // Closed reports whether the object or its context has been closed.
-func (o *Object) Closed() bool { return orZero(o).p.Closed() }
+func (o *Compiled) Closed() bool { return orZero(o).p.Closed() }
 
-func (o *Object) String() string { return describe("compiled object", o.Closed()) }
+func (o *Compiled) String() string { return describe("compiled object", o.Closed()) }

@@ -1,6 +1,7 @@
 package cl
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 
@@ -38,7 +39,7 @@ func (o *object) scopedMap(ctx context.Context, kind objectKind, q *Queue, mode 
 	case err == nil:
 		err = o.mapFor(ctx, kind, q, mode, func(m mapping) { userErr = f(m) })
 	}
-	return firstError(userErr, fail("map "+kind.String(), err))
+	return cmp.Or(userErr, fail("map "+kind.String(), err))
 }
 
 func (o *object) mapFor(ctx context.Context, kind objectKind, q *Queue, mode MapMode, f func(mapping)) error {
@@ -101,9 +102,9 @@ func (r *region) withMapping(ctx context.Context, q *queue, flags raw.MapFlags, 
 	defer func() {
 		unmap := &command{name: "unmap", run: r.unmapStep(&m), after: []*event{mapped}}
 		if awaitUnmap {
-			err = firstError(err, q.awaitStep(ctx, unmap))
+			err = cmp.Or(err, q.awaitStep(ctx, unmap))
 		} else {
-			err = firstError(err, q.enqueue(unmap))
+			err = cmp.Or(err, q.enqueue(unmap))
 		}
 	}()
 	if err := mapped.wait(ctx); err != nil {

@@ -168,3 +168,11 @@ func (m *memory) expose() error {
 		return raw.WaitForEvents(1, &zeroing)
 	})
 }
+
+// checkAligned guards against a host slice that a processor could not read as a wider type.
+func (m *memory) checkAligned(align int, name string) error {
+	if align > 1 && addressOf(m.host)%uintptr(align) != 0 {
+		return fmt.Errorf("the slice behind the buffer is not aligned to the %d bytes that %s needs", align, name)
+	}
+	return nil
+}

@@ -16,6 +16,30 @@ import (
 	"github.com/gocl/gocl/internal/query"
 )
 
+// AnyMemory is a *[Buffer] or an *[Image] of any element type.
+type AnyMemory interface {
+	Len() int
+	Context() *Context
+	Raw() (raw.Mem, error)
+	Close() error
+	Closed() bool
+	object() *object
+}
+
+// AnyBuffer is a *[Buffer] of any element type.
+type AnyBuffer interface {
+	AnyMemory
+	Offset() int
+	Overlaps(AnyBuffer) bool
+}
+
+func objectOf(m AnyMemory) *object {
+	if m == nil {
+		return nil
+	}
+	return m.object()
+}
+
 type objectKind uint8
 
 const (
@@ -27,8 +51,9 @@ const (
 
 func (k objectKind) String() string { return [...]string{"buffer", "image", "pipe", "sampler"}[k] }
 
-// An object is the untyped inside of a Buffer, Image, Pipe or Sampler, each of which has a pointer to
-// one as its only field. It is on the user's side: when it is collected, its memory is closed.
+// An object is the untyped inside of a Buffer, Image, Pipe or Sampler, each of which is a pointer to
+// one, after an empty field that keeps Go from converting one of those types to another. It is on the
+// user's side: when it is collected, its memory is closed.
 type object struct {
 	kind objectKind
 	c    *Context
@@ -83,6 +108,16 @@ func (o *object) storage() *memory {
 }
 
 func (o *object) isClosed() bool { return o == nil || o.closed.Load() || o.mem.isClosed() }
+
+func (o *object) checkOpen(kind objectKind) error {
+	switch {
+	case o == nil:
+		return errNil(kind.String())
+	case o.isClosed():
+		return errClosed(kind.String())
+	}
+	return nil
+}
 
 func (o *object) context() *Context { return orZero(o).c }
 
@@ -243,50 +278,4 @@ func (o *object) onRelease(kind objectKind, f func()) error {
 	}
 	o.mem.unique.Store(true)
 	return fail(op, onDestroy(o.mem.handle, f))
-}
-
-// adoptMemory wraps a memory object from another library, which must be of a type that accept passes.
-func adoptMemory[T any](c *Context, kind objectKind, handle raw.Mem, accept func(*object, raw.MemObjectType) error) (*object, error) {
-	return adoptHandle(c, kind.String(), handle, raw.GetMemObjectInfo, raw.MEM_CONTEXT, func() (*object, error) {
-		elem, err := elementType[T]()
-		if err != nil {
-			return nil, err
-		}
-		info := func(param raw.MemInfo) query.Func { return query.Of(raw.GetMemObjectInfo, handle, param) }
-		typ, typeErr := query.Value[raw.MemObjectType](info(raw.MEM_TYPE))
-		size, sizeErr := query.Value[int](info(raw.MEM_SIZE))
-		flags, flagsErr := query.Value[MemOption](info(raw.MEM_FLAGS))
-		if err := firstError(typeErr, sizeErr, flagsErr); err != nil {
-			return nil, err
-		}
-		m := c.core.newMemory(handle, size, 0, flags&driverFlags)
-		if flags&raw.MEM_USE_HOST_PTR != 0 {
-			host, err := query.Value[pointer](info(raw.MEM_HOST_PTR))
-			if err != nil {
-				return nil, err
-			}
-			m.host = driverBytes(host, 0) // only its alignment matters
-		}
-		if err := raw.RetainMemObject(handle); err != nil {
-			return nil, err
-		}
-		o, err := c.newObject(kind, m, elem, &c.core.resource)
-		if err != nil {
-			return nil, err
-		}
-		if err := accept(o, typ); err != nil {
-			_ = o.close()
-			return nil, err
-		}
-		return o, nil
-	})
-}
-
-func firstError(errs ...error) error {
-	for _, err := range errs {
-		if err != nil {
-			return err
-		}
-	}
-	return nil
 }

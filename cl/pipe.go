@@ -1,6 +1,7 @@
 package cl
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"math"
@@ -12,7 +13,10 @@ import (
 
 // A Pipe is a first-in, first-out store of packets that kernels write and read. The host cannot reach
 // its contents. It is safe for concurrent use.
-type Pipe[T any] struct{ o *object }
+type Pipe[T any] struct {
+	_ [0]*Pipe[T]
+	o *object
+}
 
 // NewPipe makes a pipe with room for n packets, which is at least one. Kernels that use it need
 // [Standard] 2.0 or 3.0.
@@ -21,7 +25,7 @@ func NewPipe[T any](c *Context, n int) (*Pipe[T], error) {
 	if err != nil {
 		return nil, fail("create pipe", err)
 	}
-	return &Pipe[T]{o}, nil
+	return &Pipe[T]{o: o}, nil
 }
 
 func newPipe[T any](c *Context, n int) (*object, error) {
@@ -44,9 +48,9 @@ func newPipe[T any](c *Context, n int) (*object, error) {
 	if n < 1 || n > math.MaxInt32 {
 		return nil, fmt.Errorf("room for %d packets is not between 1 and %d", n, math.MaxInt32)
 	}
-	size, ok := box.Product(n, elem.Size)
-	if !ok || size > c.core.budget.largest {
-		return nil, c.core.budget.tooLarge(size, ok, fmt.Sprintf("%d packets of %d bytes", n, elem.Size))
+	size, err := c.core.budget.sizeOf("packets", elem.Size, n)
+	if err != nil {
+		return nil, err
 	}
 	handle, err := c.core.allocate(size, func() (raw.Mem, error) {
 		return raw.CreatePipe(c.core.handle, 0, uint32(elem.Size), uint32(n), nil)
@@ -65,7 +69,7 @@ func AdoptPipe[T any](c *Context, handle raw.Mem) (*Pipe[T], error) {
 		}
 		size, sizeErr := query.Value[uint32](query.Of(raw.GetPipeInfo, handle, raw.PIPE_PACKET_SIZE))
 		n, err := query.Value[uint32](query.Of(raw.GetPipeInfo, handle, raw.PIPE_MAX_PACKETS))
-		if err = firstError(sizeErr, err); err == nil && int(size) != o.elem.Size {
+		if err = cmp.Or(sizeErr, err); err == nil && int(size) != o.elem.Size {
 			err = fmt.Errorf("its packets have %d bytes, and %s has %d", size, o.elem.Name, o.elem.Size)
 		}
 		o.resize(box.Size{int(n) * int(size), 1, 1})
@@ -74,11 +78,8 @@ func AdoptPipe[T any](c *Context, handle raw.Mem) (*Pipe[T], error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Pipe[T]{o}, nil
+	return &Pipe[T]{o: o}, nil
 }
-
-// resize sets the size of an object that is being made.
-func (o *object) resize(size box.Size) { o.part.Size, o.mem.size = size, size.Bytes() }
 
 // Cap returns the number of packets that the pipe has room for.
 func (p *Pipe[T]) Cap() int { return orZero(p).o.len() }

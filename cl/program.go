@@ -1,6 +1,7 @@
 package cl
 
 import (
+	"cmp"
 	"fmt"
 	"runtime"
 	"slices"
@@ -185,6 +186,39 @@ func (p *Program) Binary(d *Device) ([]byte, error) {
 		return nil, fail(op, err)
 	}
 	return binaries[slices.Index(p.rec.devices, d)], nil
+}
+
+// binaries returns one for each of the program's devices.
+func (p *program) binaries() ([][]byte, error) {
+	ids, idsErr := query.Slice[raw.DeviceID](query.Of(raw.GetProgramInfo, p.handle, raw.PROGRAM_DEVICES))
+	sizes, err := query.Slice[int](query.Of(raw.GetProgramInfo, p.handle, raw.PROGRAM_BINARY_SIZES))
+	if err = cmp.Or(idsErr, err); err != nil {
+		return nil, err
+	}
+	var pin runtime.Pinner
+	defer pin.Unpin()
+	all, starts := make([][]byte, len(sizes)), make([]*byte, len(sizes))
+	for i, size := range sizes {
+		all[i] = make([]byte, size, size+1) // drivers may write through the pointer of an empty one
+		starts[i] = &all[i][:1][0]
+		pin.Pin(starts[i])
+	}
+	list := bytesOf(starts)
+	if err := raw.GetProgramInfo(p.handle, raw.PROGRAM_BINARIES, uintptr(len(list)), startOf(list), nil); err != nil {
+		return nil, err
+	}
+	binaries := make([][]byte, len(p.devices))
+	for i, d := range p.devices {
+		for n, id := range ids[:min(len(ids), len(all))] {
+			if d.isPartOf(id) && len(all[n]) > 0 { // PoCL lists the parent of sub-devices
+				binaries[i] = all[n]
+			}
+		}
+		if binaries[i] == nil {
+			return nil, unsupported(d, "binary to give for this program")
+		}
+	}
+	return binaries, nil
 }
 
 // Raw returns a handle that is valid until p is closed or collected, or 0 if it is closed.

@@ -172,7 +172,7 @@ func TestCompileAndLink(t *testing.T) {
 		lib := closing(t, must(c.CompileFS(ctx, files("lib.cl", "typedef float num; int twice(int x) { return TWO * x; }"), "lib.cl", cl.Define("TWO", 2))))
 		main := closing(t, must(c.Compile(ctx, "typedef int num; int twice(int); kernel void k(global num *a) { a[0] = twice(21); }")))
 		for range 2 {
-			p := must(c.Link(ctx, []*cl.Object{lib, main}))
+			p := must(c.Link(ctx, []*cl.Compiled{lib, main}))
 			fails(t, c.Queue().Launch(must(p.Kernel("k")), cl.Range(1), zeros[float32](t, c, 1)), "want a buffer of int")
 			saved := forAnotherDriver(t, p)
 			expect(t, 42)(p, nil)
@@ -181,7 +181,7 @@ func TestCompileAndLink(t *testing.T) {
 		fails(t, errOf(c.Compile(ctx, "int f(void) {\nreturn x; }")), "cl: compile: source:2:8")
 		fails(t, errOf(c.Link(ctx, nil)), "no objects")
 		check(t, lib.Close())
-		fails(t, errOf(c.Link(ctx, []*cl.Object{main, lib})), cl.ErrClosed)
+		fails(t, errOf(c.Link(ctx, []*cl.Compiled{main, lib})), cl.ErrClosed)
 	})
 }
 
@@ -354,7 +354,7 @@ func TestCacheMissesForAnotherDriverVersion(t *testing.T) {
 	for i, disguise := range []string{"", "", "upgraded"} {
 		t.Run(strconv.Itoa(i), func(t *testing.T) {
 			testenv.InChild(t, func() {
-				c := cltest.Open(t, cltest.Devices(t)[0])
+				c := cltest.NewContext(t, cltest.Devices(t)[0])
 				compiles := countCalls(t, "clCreateProgramWithSource")
 				if expect(t, 6)(c.Build(t.Context(), writesValue, cl.Define("VALUE", 6))); compiles() != 1-i%2 {
 					t.Errorf("%d compiles", compiles())

@@ -11,10 +11,11 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/gocl/gocl/cl/raw"
-	"github.com/gocl/gocl/internal/ffi"
 	"github.com/gocl/gocl/internal/query"
 	"github.com/gocl/gocl/internal/registry"
+
+	"github.com/gocl/gocl/cl/raw"
+	"github.com/gocl/gocl/internal/ffi"
 )
 
 // A Property is the answer to one query of a platform or a device.
@@ -189,4 +190,10 @@ func decodeAnswer(v reflect.Value, name string, data []byte) {
 	default:
 		copy(valueBytes(v), data)
 	}
+}
+
+func newInquiry(queries []registry.Query, version, extensions uint32, ask func(uint32) query.Func) inquiry {
+	v, _ := query.String(ask(version))
+	e, _ := query.String(ask(extensions))
+	return inquiry{queries, ask, parseVersion(v), strings.Fields(e)}
 }

@@ -122,29 +122,6 @@ func (c *Context) AdoptQueue(handle raw.CommandQueue) (*Queue, error) {
 	})
 }
 
-// adoptHandle checks that a handle belongs to the context, and then wraps it.
-func adoptHandle[T any, H ~uintptr, P ~uint32](c *Context, kind string, handle H,
-	get func(H, P, uintptr, pointer, *uintptr) error, contextParam P, wrap func() (*T, error),
-) (*T, error) {
-	op := "adopt " + kind
-	if err := c.enter(); err != nil {
-		return nil, fail(op, err)
-	}
-	defer c.leave()
-	if handle == 0 {
-		return nil, fail(op, errNil("handle"))
-	}
-	owner, err := query.Value[raw.Context](query.Of(get, handle, contextParam))
-	if err != nil {
-		return nil, fail(op, err)
-	}
-	if owner != c.core.handle {
-		return nil, fail(op, errForeign(kind))
-	}
-	value, err := wrap()
-	return value, fail(op, err)
-}
-
 func (c *Context) wrapQueue(handle raw.CommandQueue, d *Device, options QueueOption, owned string, traced bool) (*Queue, error) {
 	core := c.core
 	rec := &queue{core: core, device: d, handle: handle, options: options, drained: make(chan struct{})}

@@ -1,6 +1,7 @@
 package cl
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -124,7 +125,7 @@ func (o *object) rectTransfer(dir direction, host []byte, hostBox, deviceBox Box
 	var regionErr error
 	t.region, regionErr = o.rect(deviceBox)
 	offset, _, pitch, err := hostBox.within(len(host)/o.elem.Size, o.elem.Size)
-	t.host, t.hostPitch, t.invalid = host[offset:], pitch, firstError(regionErr, err, checkSameSize(hostBox, deviceBox))
+	t.host, t.hostPitch, t.invalid = host[offset:], pitch, cmp.Or(regionErr, err, checkSameSize(hostBox, deviceBox))
 	return t
 }
 
@@ -153,6 +154,6 @@ func (b *Buffer[T]) CopyRect(q *Queue, src *Buffer[T], to, from Box, after ...*E
 	return q.copy(b.object(), bufferObject, src.object(), bufferObject, after, func(dst, src *object) (region, region, error) {
 		d, dstErr := dst.rect(to)
 		s, srcErr := src.rect(from)
-		return d, s, firstError(dstErr, srcErr, checkSameSize(to, from))
+		return d, s, cmp.Or(dstErr, srcErr, checkSameSize(to, from))
 	})
 }

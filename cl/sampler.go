@@ -8,7 +8,10 @@ import (
 )
 
 // A Sampler tells a kernel how to read an image. It is safe for concurrent use.
-type Sampler struct{ o *object }
+type Sampler struct {
+	_ [0]*Sampler
+	o *object
+}
 
 // Addressing is what a sampler reads outside the image.
 type Addressing int
@@ -90,7 +93,7 @@ func (c *Context) wrapSampler(handle raw.Sampler) (*Sampler, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Sampler{o}, nil
+	return &Sampler{o: o}, nil
 }
 
 // Raw returns a handle that is valid until s is closed or collected, or 0 if it is closed.

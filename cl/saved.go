@@ -1,21 +1,14 @@
 package cl
 
 import (
-	"bytes"
 	"context"
-	"errors"
 	"fmt"
 	"io"
-	"regexp"
 	"runtime"
 	"slices"
 	"strings"
 
-	"github.com/gocl/gocl/cl/raw"
-	"github.com/gocl/gocl/internal/cache"
 	"github.com/gocl/gocl/internal/progfile"
-	"github.com/gocl/gocl/internal/query"
-	"github.com/gocl/gocl/internal/quirks"
 	"github.com/gocl/gocl/internal/source"
 )
 
@@ -53,8 +46,8 @@ func (c *Context) Load(ctx context.Context, r io.Reader, opts ...BuildOption) (*
 		return nil, fail(op, err)
 	}
 	return c.build(ctx, op, opts, func(j *job, config *buildConfig) (*program, error) {
-		if len(config.flags)+len(config.constants) > 0 || config.noText() != nil {
-			return nil, errors.New("a saved program has its options already, and takes only ForDevices")
+		if err := config.only(deviceOptions); err != nil {
+			return nil, err
 		}
 		j.recipe = saved.Recipe
 		for _, s := range saved.Sources {
@@ -109,85 +102,4 @@ func (p *program) encode() ([]byte, error) {
 		}
 	}
 	return saved.Encode()
-}
-
-// binaries returns one for each of the program's devices.
-func (p *program) binaries() ([][]byte, error) {
-	ids, idsErr := query.Slice[raw.DeviceID](query.Of(raw.GetProgramInfo, p.handle, raw.PROGRAM_DEVICES))
-	sizes, err := query.Slice[int](query.Of(raw.GetProgramInfo, p.handle, raw.PROGRAM_BINARY_SIZES))
-	if err = firstError(idsErr, err); err != nil {
-		return nil, err
-	}
-	var pin runtime.Pinner
-	defer pin.Unpin()
-	all, starts := make([][]byte, len(sizes)), make([]*byte, len(sizes))
-	for i, size := range sizes {
-		all[i] = make([]byte, size, size+1) // drivers may write through the pointer of an empty one
-		starts[i] = &all[i][:1][0]
-		pin.Pin(starts[i])
-	}
-	list := bytesOf(starts)
-	if err := raw.GetProgramInfo(p.handle, raw.PROGRAM_BINARIES, uintptr(len(list)), startOf(list), nil); err != nil {
-		return nil, err
-	}
-	binaries := make([][]byte, len(p.devices))
-	for i, d := range p.devices {
-		for n, id := range ids[:min(len(ids), len(all))] {
-			if d.isPartOf(id) && len(all[n]) > 0 { // PoCL lists the parent of sub-devices
-				binaries[i] = all[n]
-			}
-		}
-		if binaries[i] == nil {
-			return nil, unsupported(d, "binary to give for this program")
-		}
-	}
-	return binaries, nil
-}
-
-// cached returns the program from the cache, or else builds it and stores it there.
-func (j *job) cached() (*program, error) {
-	store := cache.Default()
-	if store == nil || !j.isCacheable() {
-		return j.fromRecipe()
-	}
-	key := j.cacheKey()
-	if saved, err := progfile.Read(bytes.NewReader(store.Get(key))); err == nil {
-		if rec, err := j.fromSaved(saved); err == nil {
-			return rec, nil
-		}
-	}
-	rec, err := j.fromRecipe()
-	if err == nil {
-		store.Put(key, rec.encode)
-	}
-	return rec, err
-}
-
-// closedFlag matches the flags whose effect is known to depend on nothing but their own text.
-var closedFlag = regexp.MustCompile(`^(-cl-[\w=.-]+|-w|-Werror|-g|-D\w+(=\S*)?)$`)
-
-func (j *job) isCacheable() bool {
-	flags := j.recipe.Flags
-	for i, s := range j.recipe.Sources {
-		if j.units[i].Open {
-			return false
-		}
-		flags += " " + s.Flags
-	}
-	return !source.IsVolatile(flags) && !slices.ContainsFunc(strings.Fields(flags), func(f string) bool { return !closedFlag.MatchString(f) })
-}
-
-// cacheEpoch changes whenever the same recipe would get other signatures.
-const cacheEpoch = "1"
-
-func (j *job) cacheKey() string {
-	r := &j.recipe
-	parts := []string{cacheEpoch, fmt.Sprint(len(r.Sources), len(j.devices), r.Linked, r.Constants), r.Flags, string(r.SPIRV)}
-	for _, s := range r.Sources {
-		parts = append(parts, s.Name, s.Flags, s.Text)
-	}
-	for _, d := range j.devices {
-		parts = append(parts, d.target())
-	}
-	return cache.Key(append(parts, quirks.CompilerEnvironment()...)...)
 }

@@ -1,6 +1,7 @@
 package cl
 
 import (
+	"cmp"
 	"errors"
 	"slices"
 	"strings"
@@ -150,7 +151,7 @@ func (j *job) probe(source int, params []ctype.Param, types map[string]ctype.Typ
 	}
 	if _, refused := errors.AsType[*BuildError](err); refused {
 		if half := len(params) / 2; half > 0 {
-			return firstError(j.probe(source, params[:half], types), j.probe(source, params[half:], types))
+			return cmp.Or(j.probe(source, params[:half], types), j.probe(source, params[half:], types))
 		}
 		return nil
 	}

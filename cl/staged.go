@@ -1,6 +1,7 @@
 package cl
 
 import (
+	"cmp"
 	"context"
 	"runtime"
 	"sync"
@@ -81,7 +82,7 @@ func (t *transfer) staged(ctx context.Context, q raw.CommandQueue, blocks []*slo
 			_ = raw.ReleaseEvent(f.event)
 		}
 	}
-	return firstError(err, r.parts.err())
+	return cmp.Or(err, r.parts.err())
 }
 
 func (r *ring) run(blocks []*slot) (err error) {

@@ -1,6 +1,7 @@
 package cl
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -92,11 +93,11 @@ func (c *core) newSharedMemory(size int, options MemOption, data []byte) (*memor
 	if size == 0 {
 		return c.newMemory(0, 0, 0, options), nil
 	}
-	p, err := c.allocateShared(flags, size)
-	if isOutOfMemory(err) {
-		c.reclaim()
+	var p pointer
+	err := c.retrying(func() (err error) {
 		p, err = c.allocateShared(flags, size)
-	}
+		return err
+	})
 	if err != nil {
 		return nil, err
 	}
@@ -132,7 +133,7 @@ func (c *core) initShared(host []byte, options MemOption, data []byte) error {
 			return err
 		}
 		write()
-		return firstError(raw.EnqueueSVMUnmap(q, startOf(host), 0, nil, nil), raw.Finish(q))
+		return cmp.Or(raw.EnqueueSVMUnmap(q, startOf(host), 0, nil, nil), raw.Finish(q))
 	})
 }
 

@@ -1,6 +1,7 @@
 package cl
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"runtime"
@@ -69,7 +70,7 @@ func (t *transfer) enter(q *Queue) error {
 	}
 	err := t.source.acquire(t.kind, q.rec.core)
 	if err == nil {
-		if err = firstError(t.invalid, t.mem.options.checkHost(t.dir == toHost, t.dir == toDevice)); err != nil {
+		if err = cmp.Or(t.invalid, t.mem.options.checkHost(t.dir == toHost, t.dir == toDevice)); err != nil {
 			t.mem.release()
 		}
 	}
@@ -194,20 +195,15 @@ func (t *transfer) copy(ctx context.Context, d *Device) error {
 		blocks = core.staging.blocks.take(nil, ringBlocks, d, t.size.Bytes() >= pinningPays)
 		defer putSlots(blocks)
 	}
-	attempt := func() error {
+	err := core.retrying(func() error {
 		return core.staging.withQueue(ctx, d, func(q raw.CommandQueue) error {
 			if len(blocks) > 1 {
 				return t.staged(ctx, q, blocks)
 			}
 			return t.direct(ctx, q)
 		})
-	}
-	err := attempt()
-	if isOutOfMemory(err) {
-		core.reclaim()
-		err = attempt()
-	}
-	return firstError(err, core.lostError())
+	})
+	return cmp.Or(err, core.lostError())
 }
 
 func (t *transfer) direct(ctx context.Context, q raw.CommandQueue) error {
@@ -219,7 +215,7 @@ func (t *transfer) direct(ctx context.Context, q raw.CommandQueue) error {
 		}
 	}
 	if t.dir == toDevice { // up to OpenCL 2.0, a blocking write may return once it has read its source
-		return firstError(raw.Finish(q), parts.err())
+		return cmp.Or(raw.Finish(q), parts.err())
 	}
 	return parts.err()
 }
@@ -284,5 +280,5 @@ func parallel(n int, f func() error) error {
 		g.Go(f)
 	}
 	err := f()
-	return firstError(g.Wait(), err)
+	return cmp.Or(g.Wait(), err)
 }

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"runtime"
 	"slices"
 	"strings"
@@ -53,12 +52,8 @@ type Context struct {
 // Open makes a context for the OpenGL context that is current on the calling thread. Among the devices
 // that pass the filters and GOCL_DEVICE, it takes the one that drives OpenGL, or else the best.
 func Open(mode Mode, filters ...cl.Filter) (*Context, error) {
-	op, list := "open", os.Getenv("GOCL_DEVICE")
-	if list != "" {
-		op = fmt.Sprintf("open with GOCL_DEVICE=%q", list)
-	}
-	return newContext(op, mode, func(g *gl.Context) ([][]*cl.Device, error) {
-		devices, err := cl.Devices(append(slices.Clip(filters), cl.Matching(list))...)
+	return newContext("open", mode, func(g *gl.Context) ([][]*cl.Device, error) {
+		devices, err := cl.DefaultDevices(filters...)
 		if err != nil {
 			return nil, fmt.Errorf("%w%s", err, quirks.LoadOrderHint(runtime.GOOS))
 		}

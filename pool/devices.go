@@ -1,9 +1,6 @@
 package pool
 
 import (
-	"encoding/binary"
-	"fmt"
-	"os"
 	"slices"
 	"strings"
 
@@ -12,17 +9,12 @@ import (
 	"github.com/gocl/gocl/internal/quirks"
 )
 
-// Devices returns the usable devices of all platforms that pass the filters and that GOCL_DEVICE allows,
-// in the order of [cl.Devices]. Hardware that several drivers offer is listed once, with the first of
+// Devices returns those of [cl.DefaultDevices]. Hardware that several drivers offer is listed once, with the first of
 // them. Devices of one platform are never merged, so twin cards both count.
 func Devices(filters ...cl.Filter) ([]*cl.Device, error) {
-	op, list := "find devices", os.Getenv("GOCL_DEVICE")
-	if list != "" {
-		op += fmt.Sprintf(" with GOCL_DEVICE=%q", list)
-	}
-	devices, err := cl.Devices(append(slices.Clip(filters), cl.Matching(list), usable)...)
+	devices, err := cl.DefaultDevices(filters...)
 	if err != nil {
-		return nil, fail(op, err)
+		return nil, fail("find devices", err)
 	}
 	identities := make([]identity, len(devices))
 	for i, d := range devices {
@@ -33,10 +25,6 @@ func Devices(filters ...cl.Filter) ([]*cl.Device, error) {
 		kept = append(kept, devices[i])
 	}
 	return kept, nil
-}
-
-func usable(d *cl.Device) bool {
-	return d.Version().AtLeast(1, 2) && cl.WithByteOrder(binary.LittleEndian)(d) && d.Info().Available
 }
 
 // An identity is what a driver tells of the hardware behind a device. A zero UUID or address is unknown.

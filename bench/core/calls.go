@@ -128,6 +128,6 @@ func (b *bench) programs() []call {
 		{"Load", func() error { return closed(c.Load(ctx, bytes.NewReader(saved.Bytes()))) }},
 		{"BuildBinaries", func() error { return closed(c.BuildBinaries(ctx, binaries)) }},
 		{"Compile", func() error { return closed(c.Compile(ctx, source)) }},
-		{"Link", func() error { return closed(c.Link(ctx, []*cl.Object{compiled})) }},
+		{"Link", func() error { return closed(c.Link(ctx, []*cl.Compiled{compiled})) }},
 	}
 }

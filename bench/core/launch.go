@@ -61,7 +61,7 @@ func (b *bench) rawLaunches(k *cl.Kernel, buffers [6]*cl.Buffer[float32], changi
 		mems[i] = report.Must(buffers[i].Raw())
 	}
 	return report.Timed(func() {
-		queue, kernel := q.Raw(), k.Raw()
+		queue, kernel := q.Raw(), report.Must(k.Raw())
 		for i := range batch {
 			*n = int32(1000 + changing*i)
 			for a := range 3 {

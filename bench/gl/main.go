@@ -124,7 +124,7 @@ func (b *bench) inC() report.Trial {
 	}
 	frames := &ffi.Proc{Name: "frames", Resolve: report.Must(ffi.Open("frames", library)).Symbol}
 	glFinish := report.Must(report.Must(ffi.Open("glFinish", "libGL.so.1")).Symbol("glFinish"))
-	queue, kernel, image := b.c.Queue().Raw(), b.paint.Raw(), report.Must(b.image.Raw())
+	queue, kernel, image := b.c.Queue().Raw(), report.Must(b.paint.Raw()), report.Must(b.image.Raw())
 	return func(n int) time.Duration {
 		start := time.Now()
 		code := report.Must(frames.Call9(uintptr(queue), uintptr(kernel), uintptr(image), width, height, uintptr(b.frame+1), uintptr(b.frame+n), glFinish, 0))

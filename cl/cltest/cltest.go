@@ -4,7 +4,6 @@ package cltest
 import (
 	"fmt"
 	"maps"
-	"os"
 	"slices"
 	"strings"
 	"testing"
@@ -13,36 +12,35 @@ import (
 	"github.com/gocl/gocl/internal/leaks"
 )
 
-// Devices returns the devices that GOCL_DEVICE allows, best first. It fails the test if there is none:
+// Devices returns those of [cl.DefaultDevices]. It fails the test if there is none:
 // a skip would let a machine without a driver pass.
 func Devices(t testing.TB) []*cl.Device {
 	t.Helper()
-	list := os.Getenv("GOCL_DEVICE")
-	devices, err := cl.Devices(cl.Matching(list))
+	devices, err := cl.DefaultDevices()
 	if err != nil {
-		t.Fatalf("cltest: with GOCL_DEVICE=%q: %v", list, err)
+		t.Fatal(err)
 	}
 	return devices
 }
 
-// Run runs test as a subtest on each device, with a context from [Open]. It is skipped on the devices
+// Run runs test as a subtest on each device, with a context from [NewContext]. It is skipped on the devices
 // that do not pass the filters, which are for features that it needs.
 func Run(t *testing.T, test func(t *testing.T, c *cl.Context), needs ...cl.Filter) {
 	t.Helper()
 	for _, d := range Devices(t) {
 		t.Run(d.Name(), func(t *testing.T) {
-			if slices.ContainsFunc(needs, func(has cl.Filter) bool { return !has(d) }) {
+			if slices.ContainsFunc(needs, func(has cl.Filter) bool { return has != nil && !has(d) }) {
 				t.Skipf("%v lacks a feature that this test needs", d)
 			}
-			test(t, Open(t, d))
+			test(t, NewContext(t, d))
 		})
 	}
 }
 
-// Open returns a context that is closed when the test and its later cleanups are done. The test fails
+// NewContext returns a context that is closed when the test and its later cleanups are done. The test fails
 // if a buffer, image, pipe, sampler, program or queue was not closed by then, even one that the
 // collector has freed. Views, kernels, events and what [cl.Attach] holds need no closing.
-func Open(t testing.TB, devices ...*cl.Device) *cl.Context {
+func NewContext(t testing.TB, devices ...*cl.Device) *cl.Context {
 	t.Helper()
 	c, err := cl.NewContext(devices)
 	if err != nil {

@@ -29,7 +29,7 @@ func (r *recorder) Errorf(format string, args ...any) {
 func TestLeaksFailTheTest(t *testing.T) {
 	for _, d := range cltest.Devices(t) {
 		r := &recorder{TB: t}
-		c := cltest.Open(r, d)
+		c := cltest.NewContext(r, d)
 		cltest.Buffer(r, c, []int32{1})
 		kept := testenv.Must(cl.NewBuffer[int32](c, 4))
 		testenv.Must(cl.NewBuffer[int32](c, 4))

@@ -3,7 +3,6 @@ package main
 import (
 	"cmp"
 	"fmt"
-	"os"
 	"slices"
 	"strconv"
 	"strings"
@@ -76,7 +75,7 @@ func (s *selection) open() (*cl.Context, error) {
 
 // defaultDevice returns the one that cl.Open picks, or nil.
 func defaultDevice() *cl.Device {
-	if devices, err := cl.Devices(cl.Matching(os.Getenv("GOCL_DEVICE"))); err == nil {
+	if devices, err := cl.DefaultDevices(); err == nil {
 		return devices[0]
 	}
 	return nil

@@ -45,8 +45,9 @@ func newFile(loc location, r io.Reader) (*file, error) {
 
 func isOnce(d directive) bool { return d.name == "pragma" && d.rest == "once" }
 
-func (d directive) readsFile() bool {
-	return slices.Contains([]string{"include", "include_next", "import", "embed"}, d.name)
+// ReadsFile reports whether the directive of that name does.
+func ReadsFile(directive string) bool {
+	return slices.Contains([]string{"include", "include_next", "import", "embed"}, directive)
 }
 
 func findGuard(list []directive) string {
@@ -174,7 +175,7 @@ func (x *expansion) expand(f *file, depth int) error {
 			}
 			x.mark(f.path, line)
 			rewritten = true
-		case d.readsFile():
+		case ReadsFile(d.name):
 			x.open = true
 		case rewritten && (d.name == "endif" || strings.HasPrefix(d.name, "el")):
 			// A branch that is left out takes its #line directives with it.

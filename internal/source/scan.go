@@ -30,7 +30,7 @@ func scan(text string) []directive {
 		inside, blank = false, true
 	}
 	for i := 0; i < len(text); {
-		n, space := token(text[i:])
+		n, space := Token(text[i:])
 		switch {
 		case text[i] == '\n' || text[i] == '\r':
 			finish(i + n)
@@ -54,8 +54,8 @@ func scan(text string) []directive {
 	return found
 }
 
-// token returns the length of the line end, splice, comment, literal or other byte that s starts with.
-func token(s string) (n int, space bool) {
+// Token returns the length of the line end, splice, comment, literal or other byte that s starts with.
+func Token(s string) (n int, space bool) {
 	switch s[0] {
 	case '\n', '\r':
 		return newline(s), true

@@ -55,7 +55,17 @@ type span struct {
 }
 
 // Load reads the input and expands it. A source with no defines and nothing to include stays as it is.
-func Load(in Input) (*Unit, error) {
+// Its callers are not on the user's goroutine, so a file system's panic becomes an error.
+func Load(in Input) (unit *Unit, err error) {
+	defer func() {
+		if p := recover(); p != nil {
+			unit, err = nil, fmt.Errorf("reading %s and its includes panicked: %v", in.Name, p)
+		}
+	}()
+	return in.load()
+}
+
+func (in Input) load() (*Unit, error) {
 	x := expansion{roots: in.Roots, files: map[location]*file{}, at: 1, undefined: map[string]bool{}}
 	var main *file
 	var err error
@@ -86,7 +96,7 @@ func Load(in Input) (*Unit, error) {
 
 // Expanded returns the unit of a text that Load made earlier.
 func Expanded(name, text string) *Unit {
-	return &Unit{Text: text, Open: IsVolatile(text) || slices.ContainsFunc(scan(text), directive.readsFile), name: name}
+	return &Unit{Text: text, Open: IsVolatile(text) || slices.ContainsFunc(scan(text), func(d directive) bool { return ReadsFile(d.name) }), name: name}
 }
 
 // IsVolatile reports whether text asks for the time, or about the file system.

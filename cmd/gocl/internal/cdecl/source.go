@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/gocl/gocl/internal/source"
 )
 
 // A Source is a text with its includes written in.
@@ -57,7 +59,7 @@ func (s *Source) Parse(taken map[string]bool) (*Decls, error) {
 		case len(open) > 0 && !open[len(open)-1]:
 		case !isDirective:
 			pending = append(pending, l.tokens...)
-		case slices.Contains([]string{"include", "include_next", "import", "embed"}, name):
+		case source.ReadsFile(name):
 			return nil, fmt.Errorf("#%s %s is left to the driver, so it cannot be embedded: spell out a path that is relative to this file or to a folder of -I", name, join(rest))
 		case len(rest) > 0 && (name == "define" || name == "undef"):
 			code, pending = append(code, x.expand(pending, 0)...), nil

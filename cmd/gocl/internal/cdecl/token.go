@@ -8,6 +8,8 @@ import (
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"github.com/gocl/gocl/internal/source"
 )
 
 // A token is a word, a literal, "##", "..." or any other single byte.
@@ -68,45 +70,17 @@ func splitLines(text string) []line {
 
 // nextToken returns the length of the token, comment or white space that s starts with.
 func nextToken(s string) (n int, blank bool) {
-	upTo := func(i int) int {
-		if i < 0 {
-			return len(s)
-		}
-		return i
-	}
 	switch first, width := utf8.DecodeRuneInString(s); {
 	case unicode.IsSpace(first):
 		return width, true
-	case strings.HasPrefix(s, "//"):
-		return upTo(strings.IndexByte(s, '\n')), true
-	case strings.HasPrefix(s, "/*"):
-		_, rest, _ := strings.Cut(s[2:], "*/")
-		return len(s) - len(rest), true
 	case strings.HasPrefix(s, "##"):
 		return 2, false
 	case strings.HasPrefix(s, "..."):
 		return 3, false
-	case first == '"' || first == '\'':
-		return literalLength(s), false
 	case isWordRune(first):
-		return upTo(strings.IndexFunc(s, func(r rune) bool { return !isWordRune(r) || unicode.IsSpace(r) })), false
+		return len(s) - len(strings.TrimLeftFunc(s, func(r rune) bool { return isWordRune(r) && !unicode.IsSpace(r) })), false
 	}
-	return 1, false
-}
-
-// literalLength ends an unclosed literal with its line, as prose under "#if 0" needs.
-func literalLength(s string) int {
-	for i := 1; i < len(s); i++ {
-		switch s[i] {
-		case s[0]:
-			return i + 1
-		case '\n':
-			return i
-		case '\\':
-			i++
-		}
-	}
-	return len(s)
+	return source.Token(s)
 }
 
 func tokenize(text string) []token {

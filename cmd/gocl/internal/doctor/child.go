@@ -11,6 +11,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/gocl/gocl/internal/install"
+
 	"github.com/gocl/gocl/cl"
 	"github.com/gocl/gocl/internal/ffi"
 )
@@ -60,7 +62,11 @@ func (t *Trial) run(ctx context.Context, drivers []string, announce func(step st
 		return withoutHint(err)
 	}
 	// The default goes first, so that its result stands if another device ends the process.
-	picked := slices.IndexFunc(devices, cl.Matching(os.Getenv("GOCL_DEVICE")))
+	picked := -1
+	defaults, noDefault := cl.DefaultDevices()
+	if noDefault == nil {
+		picked = slices.Index(devices, defaults[0])
+	}
 	if picked > 0 {
 		devices = slices.Concat(devices[picked:picked+1], devices[:picked], devices[picked+1:])
 	}
@@ -72,7 +78,7 @@ func (t *Trial) run(ctx context.Context, drivers []string, announce func(step st
 		}
 		t.Devices = append(t.Devices, result)
 	}
-	if picked < 0 {
+	if errors.As(noDefault, new(install.Needed)) {
 		return fmt.Errorf("GOCL_DEVICE=%q matches no device", os.Getenv("GOCL_DEVICE"))
 	}
 	return nil
@@ -81,13 +87,12 @@ func (t *Trial) run(ctx context.Context, drivers []string, announce func(step st
 // ID returns a device's indexes, as GOCL_DEVICE takes them.
 func ID(d *cl.Device) string { return fmt.Sprintf("%d:%d", d.Platform().Index(), d.Index()) }
 
-// withoutHint drops the general advice from an error of cl.Devices, since the report has better.
+// withoutHint drops the advice from an error of cl.Devices, since the report ends with that.
 func withoutHint(err error) error {
-	text := strings.TrimPrefix(err.Error(), "cl: find devices: "+cl.ErrNoDevice.Error()+": ")
-	if i := strings.LastIndex(text, "; "); i > 0 {
-		text = text[:i]
+	if needed, ok := errors.AsType[install.Needed](err); ok {
+		return needed.Cause
 	}
-	return errors.New(text)
+	return err
 }
 
 // libraryPath returns the file that a library came from, on systems that tell.

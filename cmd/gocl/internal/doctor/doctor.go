@@ -6,10 +6,11 @@ import (
 	"context"
 	"fmt"
 	"os"
-	"runtime"
 	"slices"
 	"sync"
 	"time"
+
+	"github.com/gocl/gocl/internal/install"
 )
 
 // A Report is the state of a machine.
@@ -103,7 +104,7 @@ func (r *Report) advise() (advice []string) {
 	case r.works():
 		advice = append(advice, "Set GOCL_DEVICE to one of the devices that work.")
 	case !someWork:
-		advice = append(advice, installAdvice(runtime.GOOS, osRelease())...)
+		advice = append(advice, "To get a driver, "+install.Advice()+".")
 	}
 	return advice
 }

@@ -35,19 +35,6 @@ func TestRegistered(t *testing.T) {
 	}
 }
 
-func TestInstallAdvice(t *testing.T) {
-	for release, want := range map[string]string{
-		"ID=linuxmint\nID_LIKE=\"ubuntu debian\"\n":       "apt install",
-		"VERSION_ID=9\nID='rocky'\nID_LIKE='rhel fedora'": "dnf install",
-		"ID=opensuse-leap\nID_LIKE=\"suse opensuse\"":     "zypper install",
-		"": "install the packages",
-	} {
-		if got := installAdvice("linux", release)[0]; !strings.Contains(got, want) {
-			t.Errorf("got %q for %q, want %q", got, release, want)
-		}
-	}
-}
-
 func TestDriversThatClash(t *testing.T) {
 	works := Driver{Alone: Trial{Devices: []Device{{}}}}
 	r := Report{Trial: Trial{Problem: "crashed"}, Drivers: []Driver{works, works}}

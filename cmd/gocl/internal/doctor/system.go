@@ -1,10 +1,7 @@
 package doctor
 
 import (
-	"os"
 	"path/filepath"
-	"regexp"
-	"strings"
 )
 
 // A Variable is a setting in the environment that can hide drivers or devices.
@@ -49,43 +46,4 @@ func listedIn(variable string, getenv func(string) string) (drivers []Driver) {
 		}
 	}
 	return drivers
-}
-
-func osRelease() string {
-	data, err := os.ReadFile("/etc/os-release")
-	if err != nil {
-		data, _ = os.ReadFile("/usr/lib/os-release") // without either, the advice is general
-	}
-	return string(data)
-}
-
-// installCommands installs a loader and a CPU driver, by the ID of a distribution.
-var installCommands = map[string]string{
-	"debian":  "sudo apt install ocl-icd-libopencl1 pocl-opencl-icd",
-	"fedora":  "sudo dnf install ocl-icd pocl",
-	"arch":    "sudo pacman -S ocl-icd pocl",
-	"suse":    "sudo zypper install libOpenCL1 pocl",
-	"alpine":  "sudo apk add opencl-icd-loader pocl",
-	"gentoo":  "sudo emerge dev-libs/opencl-icd-loader dev-libs/pocl",
-	"freebsd": "sudo pkg install ocl-icd pocl",
-}
-
-var distributionIDs = regexp.MustCompile(`(?m)^ID(?:_LIKE)?=["']?([\w .-]*)`)
-
-func installAdvice(goos, osRelease string) []string {
-	switch goos {
-	case "windows":
-		return []string{"Install the graphics driver from your GPU's maker, which includes OpenCL. For the CPU, install Intel's CPU Runtime for OpenCL."}
-	case "darwin":
-		return []string{"macOS includes OpenCL, but not in every virtual machine. There, run: brew install pocl", "Then set GOCL_LIBRARY to the libOpenCL.dylib that comes with it."}
-	}
-	const gpu = "For a GPU, install its maker's OpenCL driver. A container also needs the GPU, and the driver's .icd file."
-	for _, m := range distributionIDs.FindAllStringSubmatch(osRelease, -1) {
-		for id := range strings.FieldsSeq(m[1]) {
-			if command, ok := installCommands[id]; ok {
-				return []string{"For the CPU, run: " + command, gpu}
-			}
-		}
-	}
-	return []string{"For the CPU, install the packages of an OpenCL loader (ocl-icd) and of PoCL.", gpu}
 }

@@ -115,7 +115,7 @@ func TestOtherLayoutFailsAtLoad(t *testing.T) {
 
 // BenchmarkCall sets a generated method beside Launch. An empty range leaves out the driver's time.
 func BenchmarkCall(b *testing.B) {
-	c := cltest.Open(b, cltest.Devices(b)[0])
+	c := cltest.NewContext(b, cltest.Devices(b)[0])
 	k, q, values := load(b, c), c.Queue(), cltest.Buffer(b, c, []int32{1})
 	plain := testenv.Must(k.Program().Kernel("scale_int"))
 	for _, n := range []int{0, 1} {
