@@ -115,21 +115,26 @@ func (c *core) newBufferMemory(size int, options MemOption, data []byte) (*memor
 	if size == 0 {
 		return c.newMemory(0, 0, 0, options), nil
 	}
+	touch := data == nil && size >= touchSize && len(c.devices) == 1 && c.devices[0].isDiscrete() &&
+		options&(Pinned|HostReadOnly|HostNoAccess) == 0
+	return c.newOrSpare(size, options, spareShape{}, data != nil, func() (raw.Mem, error) { return c.createBuffer(size, options.flags(), data, touch) })
+}
+
+// newOrSpare returns memory from create, or else a spare unless create gives it contents.
+func (c *core) newOrSpare(size int, options MemOption, shape spareShape, filled bool, create func() (raw.Mem, error)) (*memory, error) {
 	s, found := spare{}, false
-	if data == nil {
-		s, found = c.spares.take(size, options.flags())
+	if shape.flags = options.flags(); !filled {
+		s, found = c.spares.take(size, shape)
 	}
 	if !found {
-		touch := data == nil && size >= touchSize && len(c.devices) == 1 && c.devices[0].isDiscrete() &&
-			options&(Pinned|HostReadOnly|HostNoAccess) == 0
 		var err error
-		s.handle, err = c.allocate(size, func() (raw.Mem, error) { return c.createBuffer(size, options.flags(), data, touch) })
-		if err != nil {
+		if s.handle, err = c.allocate(size, create); err != nil {
 			return nil, err
 		}
 	}
 	m := c.newMemory(s.handle, size, size, options)
-	m.unique.Store(data != nil) // the next such buffer could not take it over
+	m.shape = shape
+	m.unique.Store(filled) // the next such memory could not take it over
 	return m, nil
 }
 

@@ -65,6 +65,16 @@ func (c *core) onPlatform(yield func(*core) bool) {
 	}
 }
 
+// isPlatformBusy reports whether a queue of any context on the platform, but for one, may have work.
+func (c *core) isPlatformBusy(except *queue) bool {
+	for other := range c.onPlatform {
+		if slices.ContainsFunc(*other.queues.Load(), func(q *queue) bool { return q != except && q.isBusy() }) {
+			return true
+		}
+	}
+	return false
+}
+
 var lastID atomic.Uint64
 
 // newID returns a number that, unlike a handle, is never used again.
@@ -144,6 +154,20 @@ func (c *core) settle() {
 		if q.acquire() {
 			_ = q.awaitDriver(context.Background()) // a failure has been recorded for those who wait
 			q.release()
+		}
+	}
+}
+
+// settleHeld waits until the commands that are held now have run or failed, on every queue.
+func (c *core) settleHeld() {
+	for _, q := range *c.queues.Load() {
+		switch {
+		case q.holding.count.Load() == 0:
+		case q.gate.acquire():
+			_ = q.await(context.Background(), new(waitCommand())) // which leaves a failure for others to report
+			q.gate.release()
+		default:
+			<-q.drained
 		}
 	}
 }

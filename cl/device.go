@@ -116,6 +116,11 @@ func (d *Device) String() string {
 
 func (d *Device) isCPU() bool { return d.info.Type&CPU != 0 }
 
+func (d *Device) isRemote() bool { return quirks.IsRemote(d.info.Version) }
+
+// isHost reports whether the device is the very processor that the program runs on.
+func (d *Device) isHost() bool { return d.isCPU() && !d.isRemote() }
+
 // isDiscrete reports whether transfers to the device cross a bus.
 func (d *Device) isDiscrete() bool { return !d.isCPU() && !d.info.HostUnifiedMemory }
 

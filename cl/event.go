@@ -1,9 +1,11 @@
 package cl
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"runtime"
+	"slices"
 	"time"
 
 	"github.com/gocl/gocl/cl/raw"
@@ -59,14 +61,12 @@ func WaitAll(ctx context.Context, events ...*Event) error {
 		return fail("wait for events", err)
 	}
 	var firstErr error
-	for _, e := range events {
+	for _, e := range slices.Backward(events) { // the last is likely to end last, so that only it is slept for
 		err := e.Wait(ctx)
 		if err != nil && ctx.Err() != nil {
 			return err
 		}
-		if firstErr == nil {
-			firstErr = err
-		}
+		firstErr = cmp.Or(err, firstErr)
 	}
 	return firstErr
 }

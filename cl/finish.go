@@ -17,11 +17,15 @@ func (q *queue) mayBlock() bool {
 	return q.core.stalls.Load() > 0 || limit > 0 && q.submitted.Load()-q.completed.Load() > limit
 }
 
+func waitCommand() command {
+	return command{name: "wait", run: markerStep, followsAll: true, isWait: true}
+}
+
 // finish waits for the queue's earlier commands, and for m to be ready if it is not nil. It reports
 // their failure.
 func (q *queue) finish(ctx context.Context, m *memory) error {
 	forgotten := q.holding.forgotten()
-	c := command{name: "wait", run: markerStep, followsAll: true, isWait: true}
+	c := waitCommand()
 	if m != nil && m.unready.Load() {
 		m.retain()
 		c.use(m)
@@ -53,7 +57,7 @@ func (q *queue) awaitDriver(ctx context.Context) error {
 	if q.isIdle() {
 		return nil
 	}
-	err := q.awaitStep(ctx, &command{name: "wait", run: markerStep, followsAll: true, isWait: true})
+	err := q.awaitStep(ctx, new(waitCommand()))
 	if err != nil && ctx.Err() == nil {
 		_ = raw.Finish(q.handle) // without a marker, this is the only way to wait
 	}

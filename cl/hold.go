@@ -2,6 +2,7 @@ package cl
 
 import (
 	"context"
+	"maps"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -18,10 +19,29 @@ type holding struct {
 	latest atomic.Pointer[queueFailure] // set before failed, and never cleared
 
 	mu      sync.Mutex // never held during a driver call
-	held    map[*event]struct{}
-	barrier *event // the last held command that all later ones must follow
-	ready   []*heldCommand
-	running bool
+	barrier *event     // the last held command that all later ones must follow
+	// What the next wait has to follow, and the next other command that follows all. They differ since only
+	// a wait outlasts everything before it when something fails.
+	beforeWait, beforeAll frontier
+	ready                 []*heldCommand
+	running               bool
+}
+
+// A frontier is the held commands that no other in it follows.
+type frontier map[*event]struct{}
+
+func (f *frontier) add(e *event) {
+	if *f == nil {
+		*f = frontier{}
+	}
+	(*f)[e] = struct{}{}
+}
+
+// take empties the frontier, for a command that will stand for all of it.
+func (f *frontier) take() []*event {
+	events := slices.Collect(maps.Keys(*f))
+	*f = nil
+	return events
 }
 
 type queueFailure struct {
@@ -57,11 +77,12 @@ func (q *queue) hold(c *command) (held bool, err error) {
 		h.mu.Unlock()
 		return false, dependencyError(f.err)
 	}
-	if c.isWait || c.followsAll && !q.inOrder() {
-		for e := range h.held {
-			hc.follows = append(hc.follows, e)
-		}
-	} else if h.barrier != nil {
+	switch {
+	case c.isWait:
+		hc.follows = h.beforeWait.take()
+	case c.followsAll && !q.inOrder():
+		hc.follows = h.beforeAll.take()
+	case h.barrier != nil:
 		hc.follows = []*event{h.barrier}
 	}
 	if !mustHold && len(hc.follows) == 0 {
@@ -75,11 +96,10 @@ func (q *queue) hold(c *command) (held bool, err error) {
 	c.event.retain()
 	q.gate.retain()
 	c.uses = append(c.uses, &c.event.resource, &q.gate)
-	if !c.isWait {
-		if h.held == nil {
-			h.held = map[*event]struct{}{}
+	if h.beforeWait.add(c.event); !c.isWait {
+		if !q.inOrder() {
+			h.beforeAll.add(c.event)
 		}
-		h.held[c.event] = struct{}{}
 		h.count.Add(1)
 		if q.inOrder() || c.precedesAll {
 			h.barrier = c.event
@@ -152,8 +172,9 @@ func (c *heldCommand) runOnHost() error {
 
 // leave ends the holding of a command that the driver now has, that has run, or that has failed.
 func (c *heldCommand) leave(err error) {
-	if h := &c.q.holding; !c.isWait {
-		h.mu.Lock()
+	h := &c.q.holding
+	h.mu.Lock()
+	if delete(h.beforeWait, c.event); !c.isWait {
 		if err != nil {
 			f := &queueFailure{err, c.event, c.precedesAll}
 			if earlier := h.failed.Load(); earlier != nil && !c.q.inOrder() {
@@ -162,13 +183,13 @@ func (c *heldCommand) leave(err error) {
 			h.latest.Store(f)
 			h.failed.Store(f)
 		}
-		delete(h.held, c.event)
+		delete(h.beforeAll, c.event)
 		if h.barrier == c.event {
 			h.barrier = nil
 		}
 		h.count.Add(-1)
-		h.mu.Unlock()
 	}
+	h.mu.Unlock()
 	if c.host != nil {
 		c.event.end(err)
 	} else {

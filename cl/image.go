@@ -83,18 +83,18 @@ func makeImage[T any](c *Context, l *imageLayout, options MemOption, parent *mem
 
 func (c *core) newImageMemory(l *imageLayout, options MemOption, data []byte, pitch box.Pitch) (*memory, error) {
 	size := l.bytes()
-	byTransfer, atCreation := data != nil && c.uploadsByTransfer(options), data
+	byTransfer, atCreation := data != nil && c.uploadsByTransfer(size.Bytes(), options), data
 	if byTransfer {
 		atCreation = nil
 	}
 	if data != nil {
 		defer c.traceUpload("write image", size.Bytes())()
 	}
-	handle, err := c.allocate(size.Bytes(), func() (raw.Mem, error) { return l.create(c, options.flags(), 0, atCreation, pitch) })
-	if err != nil {
-		return nil, err
+	m, err := c.newOrSpare(size.Bytes(), options, spareShape{kind: l.kind, format: l.format, pixels: l.size}, atCreation != nil,
+		func() (raw.Mem, error) { return l.create(c, options.flags(), 0, atCreation, pitch) })
+	if err == nil {
+		err = l.measure(m)
 	}
-	m, err := c.wrapImage(handle, l, size.Bytes(), options)
 	if err != nil {
 		return nil, err
 	}
@@ -108,15 +108,14 @@ func (c *core) newImageMemory(l *imageLayout, options MemOption, data []byte, pi
 	return m, nil
 }
 
-// wrapImage makes the record of a new image, and corrects the layout's size of a pixel.
-func (c *core) wrapImage(handle raw.Mem, l *imageLayout, counted int, options MemOption) (*memory, error) {
-	var err error
-	l.pixel, err = query.Value[int](query.Of(raw.GetImageInfo, handle, raw.IMAGE_ELEMENT_SIZE))
-	m := c.newMemory(handle, l.bytes().Bytes(), counted, options)
-	if err != nil {
+// measure corrects the size of a pixel, and so of the memory, from the new image itself. If it fails it
+// closes the memory.
+func (l *imageLayout) measure(m *memory) (err error) {
+	l.pixel, err = query.Value[int](query.Of(raw.GetImageInfo, m.handle, raw.IMAGE_ELEMENT_SIZE))
+	if m.size = l.bytes().Bytes(); err != nil {
 		m.close()
 	}
-	return m, err
+	return err
 }
 
 // Like makes an image, all zero, of m's kind, size and format, and with its meaning of alpha.
@@ -157,7 +156,8 @@ func ImageOver[T any](b *Buffer[T], format ImageFormat) (*Image[T], error) {
 		if err != nil {
 			return nil, err
 		}
-		return buffer.mem.core.wrapImage(handle, l, 0, options)
+		m := buffer.mem.core.newMemory(handle, size, 0, options)
+		return m, l.measure(m)
 	})
 	if err != nil {
 		return nil, fail(op, err)

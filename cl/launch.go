@@ -91,18 +91,21 @@ func (q *Queue) launch(k *Kernel, w *Work, args []any, wantEvent bool) (*Event, 
 		return nil, fail(rec.op, err)
 	}
 	var e *Event
-	switch err = inst.prepare(q.rec, &w.shape, args); {
-	case err == nil && (wantEvent || len(w.after) > 0 || q.rec.track != nil || !q.rec.isClear()):
-		c := inst.detach()
+	err = inst.prepare(q.rec, &w.shape, args)
+	c, empty := &inst.call.command, inst.call.geometry.empty
+	if err == nil && (w.after != nil || q.rec.track != nil || !q.rec.isClear() || wantEvent && empty) {
+		c = inst.detach()
 		rec.put(inst)
-		if e, err = q.submit(c, w.after, wantEvent); err != nil {
+		if e, err = q.submit(c, w.after.all(), wantEvent); err != nil {
 			return nil, err
 		}
-	default:
-		if err == nil && !inst.call.geometry.empty {
-			err = q.rec.enqueue(&inst.call.command)
+	} else {
+		if err == nil && wantEvent {
+			e, err = q.enqueueWithEvent(c, rec.op)
+		} else if err == nil && !empty {
+			err = q.rec.enqueue(c)
 		}
-		inst.call.releaseUses()
+		c.releaseUses()
 		rec.put(inst)
 	}
 	if err == nil && q.rec.core.sync && q.rec.holding.count.Load() == 0 {
@@ -112,6 +115,22 @@ func (q *Queue) launch(k *Kernel, w *Work, args []any, wantEvent bool) (*Event, 
 		return nil, fail(rec.op, err)
 	}
 	return e, nil
+}
+
+// enqueueWithEvent is submit for a command that need not be held, and that stays the caller's.
+func (q *Queue) enqueueWithEvent(c *command, name string) (*Event, error) {
+	e := q.rec.newEvent(name)
+	if err := e.core.own(&e.resource); err != nil {
+		return nil, err
+	}
+	c.event = e
+	err := q.rec.enqueue(c)
+	c.event = nil
+	if e.started(err); err != nil {
+		e.close()
+		return nil, err
+	}
+	return wrapEvent(q.c, e), nil
 }
 
 // prepare checks a launch, and fills inst.call. It may have acquired uses even if it fails.

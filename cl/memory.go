@@ -27,7 +27,7 @@ const (
 	// Pinned asks for host memory that the device reaches at full speed, for use with Map.
 	Pinned MemOption = raw.MEM_ALLOC_HOST_PTR
 
-	// Uninitialized skips the zeroing. The memory may hold what the context's closed buffers held.
+	// Uninitialized skips the zeroing. The memory may hold what the context's closed buffers or images held.
 	Uninitialized MemOption = 1 << 61
 	// SharedVirtual gives a buffer the same address on the host and on the devices, so that its
 	// elements can point to those of other such buffers. See [Buffer.Address].
@@ -81,8 +81,9 @@ type memory struct {
 	size    int     // bytes
 	options MemOption
 	host    []byte // the memory behind a host-backed or shared buffer
-	// unique says that the handle has been seen outside, so it must not serve another buffer.
+	// unique says that the handle must not serve again, as when it has been seen outside.
 	unique atomic.Bool
+	shape  spareShape
 	guard  atomic.Pointer[Guard]
 
 	// Zeroing is left to the queue that first uses the memory, where it costs no wait. Until that is
@@ -102,7 +103,7 @@ func (c *core) newMemory(handle raw.Mem, size, counted int, options MemOption) *
 		if m.zeroing != 0 {
 			_ = raw.ReleaseEvent(m.zeroing)
 		}
-		switch s := (spare{handle: handle, size: counted, flags: options.flags()}); {
+		switch s := (spare{handle: handle, size: counted, shape: m.shape}); {
 		case handle == 0:
 		case m.unique.Load():
 			c.spares.discard(s)

@@ -6,10 +6,11 @@ import (
 	"time"
 
 	"github.com/gocl/gocl/cl/raw"
+	"github.com/gocl/gocl/internal/box"
 )
 
 const (
-	// A closed buffer is kept for one to two periods, for a new one of its size to take over.
+	// A closed buffer or image is kept for one to two periods, for a new one of its size to take over.
 	sparePeriod = 500 * time.Millisecond
 	maxSpares   = 64
 	// spareShare is the part of the device's memory that they may fill.
@@ -20,10 +21,18 @@ const (
 type spare struct {
 	handle  raw.Mem
 	size    int // counted in the budget
-	flags   raw.MemFlags
+	shape   spareShape
 	busy    []queueMark // where the queues that may still use it stood when it was closed
 	old     bool
 	release func() // if it is not a memory object
+}
+
+// A spareShape is what a spare must have in common with the memory that it serves, besides the size.
+type spareShape struct {
+	flags  raw.MemFlags
+	kind   ImageKind // 0 for a buffer
+	format ImageFormat
+	pixels box.Size
 }
 
 type queueMark struct {
@@ -31,7 +40,7 @@ type queueMark struct {
 	submitted uint64
 }
 
-// spares holds closed buffers for reuse, and releases objects where that makes no caller wait.
+// spares holds closed buffers and images for reuse, and releases objects where that makes no caller wait.
 type spares struct {
 	core *core
 
@@ -47,11 +56,11 @@ type spares struct {
 
 func (s *spares) init(c *core) { s.core = c }
 
-func (s *spares) take(size int, flags raw.MemFlags) (spare, bool) {
+func (s *spares) take(size int, shape spareShape) (spare, bool) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	for i, k := range slices.Backward(s.kept) {
-		if k.size == size && k.flags == flags &&
+		if k.size == size && k.shape == shape &&
 			!slices.ContainsFunc(k.busy, func(m queueMark) bool { return m.q.completed.Load() < m.submitted }) {
 			s.kept, s.bytes = slices.Delete(s.kept, i, i+1), s.bytes-size
 			return k, true

@@ -23,6 +23,7 @@ type svmSet struct {
 	mu sync.RWMutex // read-locked from a launch's declaration to its enqueue
 	// The first is a placeholder, since a kernel's list cannot be set to nothing.
 	pointers []pointer
+	places   map[pointer]int
 }
 
 func (c *core) allocateShared(flags raw.SVMMemFlags, size int) (pointer, error) {
@@ -41,8 +42,9 @@ func (s *svmSet) add(c *core, p pointer) error {
 		if err != nil {
 			return err
 		}
-		s.pointers = append(s.pointers, placeholder)
+		s.pointers, s.places = []pointer{placeholder}, map[pointer]int{}
 	}
+	s.places[p] = len(s.pointers)
 	s.pointers = append(s.pointers, p)
 	s.generation.Add(1)
 	return nil
@@ -51,7 +53,10 @@ func (s *svmSet) add(c *core, p pointer) error {
 func (s *svmSet) remove(p pointer) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.pointers = slices.DeleteFunc(s.pointers, func(other pointer) bool { return other == p })
+	i, last := s.places[p], len(s.pointers)-1
+	s.pointers[i], s.places[s.pointers[last]] = s.pointers[last], i
+	s.pointers = s.pointers[:last]
+	delete(s.places, p)
 	s.generation.Add(1)
 }
 
@@ -113,6 +118,7 @@ func (c *core) newSharedMemory(size int, options MemOption, data []byte) (*memor
 	c.retain()
 	return c.newHostMemory(host, size, options, func() {
 		defer c.release()
+		c.settleHeld()
 		c.svm.remove(p)
 		c.settle()
 		c.stalling(func() { _ = raw.SVMFree(c.handle, p) })
@@ -124,7 +130,7 @@ func (c *core) initShared(host []byte, options MemOption, data []byte) error {
 	switch {
 	case options&Uninitialized != 0:
 		return nil
-	case options&FineGrained == FineGrained || !slices.ContainsFunc(c.devices, func(d *Device) bool { return !d.isCPU() }):
+	case options&FineGrained == FineGrained || !slices.ContainsFunc(c.devices, func(d *Device) bool { return !d.isHost() }):
 		write()
 		return nil
 	}

@@ -5,7 +5,6 @@ import (
 	"context"
 	"fmt"
 	"runtime"
-	"slices"
 	"sync/atomic"
 	"time"
 
@@ -104,7 +103,7 @@ func (t *transfer) choose(ctx context.Context, q *queue) error {
 			return t.bounce(ctx, q, slots[0])
 		}
 	}
-	if q.device.isCPU() && t.prefersMapping(q) {
+	if q.device.isHost() && t.prefersMapping(q) {
 		return t.mapped(ctx, q)
 	}
 	if err := q.finish(ctx, t.mem); err != nil {
@@ -120,15 +119,10 @@ func (q *queue) takesBlockingCommand() bool { return q.inOrder() && q.isClear() 
 // prefersMapping reports whether a CPU's transfer is faster by mapping, or has to be done that way
 // because the driver's threads, which would do the copying, may be busy.
 func (t *transfer) prefersMapping(q *queue) bool {
-	if t.image == nil && (t.dir == toHost || t.size.Bytes() >= parallelSize) {
+	if t.image == nil && (t.dir == toHost && q.core.quirks.CopiesOnOneCore || t.size.Bytes() >= parallelSize) {
 		return true
 	}
-	for c := range q.core.onPlatform {
-		if slices.ContainsFunc(*c.queues.Load(), func(other *queue) bool { return other != q && other.isBusy() }) {
-			return true
-		}
-	}
-	return false
+	return q.core.isPlatformBusy(q)
 }
 
 func (t *transfer) traced(q *queue, f func() error) error {

@@ -5,7 +5,6 @@ import (
 	"time"
 
 	"github.com/gocl/gocl/internal/box"
-	"github.com/gocl/gocl/internal/quirks"
 )
 
 // newCopy returns a buffer that holds data, if there is any.
@@ -14,7 +13,7 @@ func (c *core) newCopy(size int, options MemOption, data []byte) (*memory, error
 	switch {
 	case options&SharedVirtual != 0:
 		return c.newSharedMemory(size, options, data)
-	case len(data) == 0 || !c.uploadsByTransfer(options):
+	case len(data) == 0 || !c.uploadsByTransfer(size, options):
 		return c.newBufferMemory(size, options, data)
 	}
 	m, err := c.newBufferMemory(size, options, nil)
@@ -44,11 +43,20 @@ func (c *core) traceUpload(name string, bytes int) (done func()) {
 	return func() { c.uploads.Span(name, start, time.Since(start), bytes) }
 }
 
-// uploadsByTransfer reports whether new memory gets its contents from a transfer instead of at creation.
-// A discrete device's driver would keep a copy on the host, and upload that in the middle of the first
-// launch. For a remote one this lets a spare serve, where creating and releasing are round trips. A local
-// CPU's transfers would wait for the kernels that occupy its cores.
-func (c *core) uploadsByTransfer(options MemOption) bool {
-	d := c.devices[0]
-	return (d.isDiscrete() || quirks.IsRemote(d.info.Version)) && options&Pinned == 0 && options.checkHost(false, true) == nil
+// uploadsByTransfer reports whether new memory gets its contents from a transfer instead of at creation,
+// which also lets a spare serve.
+func (c *core) uploadsByTransfer(size int, options MemOption) bool {
+	switch d := c.devices[0]; {
+	case options&Pinned != 0 || options.checkHost(false, true) != nil:
+		return false
+	case d.isDiscrete(): // its driver would keep a copy on the host, and upload that in the first launch
+		return true
+	case d.isRemote(): // creating and releasing are round trips
+		return true
+	}
+	// Fresh pages cost ten times a copy, but a transfer would wait for the kernels that occupy a CPU's cores.
+	return size >= max(spareSize, c.quirks.RecyclesBelow) && !c.isPlatformBusy(nil)
 }
+
+// spareSize is the size from which fresh pages of the host cost more than a command.
+const spareSize = 256 << 10

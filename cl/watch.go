@@ -93,7 +93,8 @@ func (s *sweeper) run() {
 		})
 		if before != all || len(events) != all {
 			changed = start
-		} else if took := time.Since(start); took > time.Millisecond {
+		}
+		if took := time.Since(start); took > time.Millisecond {
 			time.Sleep(4 * took) // a long list must not take a whole core
 		}
 		if len(events) > 0 {

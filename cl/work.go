@@ -14,7 +14,23 @@ import (
 // Work is the range of a launch. It is a value: its methods return changed copies.
 type Work struct {
 	shape workShape
-	after []*Event
+	after *eventList
+}
+
+// An eventList shares its start with those that it was made from, so that adding to it copies nothing.
+type eventList struct {
+	before *eventList
+	events []*Event
+}
+
+func (l *eventList) all() (events []*Event) {
+	if l != nil && l.before == nil {
+		return l.events
+	}
+	for ; l != nil; l = l.before {
+		events = append(events, l.events...)
+	}
+	return events
 }
 
 // workShape is the comparable part of Work.
@@ -60,7 +76,9 @@ func (w Work) Padded() Work {
 
 // After adds events that the launch waits for.
 func (w Work) After(events ...*Event) Work {
-	w.after = slices.Concat(w.after, events)
+	if len(events) > 0 {
+		w.after = &eventList{w.after, slices.Clone(events)}
+	}
 	return w
 }
 

@@ -112,7 +112,7 @@ func (b *bench) objects() []call {
 		{"Devices", func() error { return report.Err(cl.Devices()) }},
 		{"Info", func() error { d.Info(); return nil }},
 		{"Properties", func() error { d.Properties(); return nil }},
-		{"SplitEqually", func() error { return report.Err(d.SplitEqually(d.Info().MaxComputeUnits)) }},
+		{"SplitEqually", func() error { return report.Err(d.SplitEqually(1)) }},
 	}
 }
 

@@ -52,8 +52,8 @@ func jobs(d *cl.Device) []job {
 	if cl.WithQueues(cl.OutOfOrder)(d) {
 		list = append(list,
 			job{"callbacks, out of order", 200, callbacks(cl.OutOfOrder)},
-			job{"barriers behind a user event, out of order", 50, held(func(_ *scene, q *cl.Queue) { report.Must(q.Barrier()) }, cl.OutOfOrder)},
-			job{"markers behind a user event, out of order", 50, held(func(_ *scene, q *cl.Queue) { report.Must(q.Marker()) }, cl.OutOfOrder)})
+			job{"barriers behind a user event, out of order", 5, held(func(_ *scene, q *cl.Queue) { report.Must(q.Barrier()) }, cl.OutOfOrder)},
+			job{"markers behind a user event, out of order", 5, held(func(_ *scene, q *cl.Queue) { report.Must(q.Marker()) }, cl.OutOfOrder)})
 	}
 	if d.Info().SVMCapabilities != 0 {
 		list = append(list, job{"shared virtual buffers", 200, alive(func(s *scene) io.Closer {

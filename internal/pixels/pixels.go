@@ -2,10 +2,13 @@
 package pixels
 
 import (
+	"encoding/binary"
 	"image"
 	"image/color"
 	"image/draw"
 	"runtime"
+	"sync"
+	"sync/atomic"
 )
 
 // A Layout is gray or RGBA pixels, with channels of one byte or of two, low byte first.
@@ -35,13 +38,6 @@ type Plane struct {
 // Of returns the pixels of m, without loss. They share its memory if their layout allows. If m has
 // fewer pixels than its bounds say, so has the result.
 func Of(m image.Image) Plane {
-	defer func() {
-		if p := recover(); p != nil {
-			if _, outOfRange := p.(runtime.Error); !outOfRange {
-				panic(p)
-			}
-		}
-	}()
 	r := m.Bounds()
 	rgba, nrgba := Layout{Premultiplied: true}, Layout{}
 	switch m := m.(type) {
@@ -58,10 +54,11 @@ func Of(m image.Image) Plane {
 	case *image.NRGBA64:
 		return swapped(Layout{Wide: true}, r, m.Pix, m.Stride)
 	case *image.YCbCr:
-		return rows(nrgba, r, func(row []byte, y int) { ycbcrRow(row, m, y) })
+		return rows(nrgba, r, ycbcrRows(m))
 	case *image.NYCbCrA:
+		opaque := ycbcrRows(&m.YCbCr)
 		return rows(nrgba, r, func(row []byte, y int) {
-			ycbcrRow(row, &m.YCbCr, y)
+			opaque(row, y)
 			for x, a := range m.A[m.AOffset(r.Min.X, y):][:r.Dx()] {
 				row[4*x+3] = a
 			}
@@ -91,14 +88,53 @@ func Of(m image.Image) Plane {
 		return paletted(m)
 	}
 	wide := image.NewRGBA64(r)
-	draw.Draw(wide, r, m, r.Min, draw.Src)
+	if !inRange(func() { draw.Draw(wide, r, m, r.Min, draw.Src) }) {
+		return Plane{}
+	}
 	return Of(wide)
+}
+
+// inRange runs f, and reports whether it kept within its slices.
+func inRange(f func()) (ok bool) {
+	defer func() {
+		if p := recover(); p != nil {
+			if _, outOfRange := p.(runtime.Error); !outOfRange {
+				panic(p)
+			}
+		}
+	}()
+	f()
+	return true
+}
+
+// eachRow calls f for rows of so many bytes, on as many cores as that is worth. It reports whether f
+// kept within its slices.
+func eachRow(height, bytes int, f func(y int)) bool {
+	const bandSize = 256 << 10
+	var others sync.WaitGroup
+	var failed atomic.Bool
+	bands := max(1, min(height*bytes/bandSize, runtime.GOMAXPROCS(0)))
+	band := func(i int) {
+		if !inRange(func() {
+			for y := height * i / bands; y < height*(i+1)/bands; y++ {
+				f(y)
+			}
+		}) {
+			failed.Store(true)
+		}
+	}
+	for i := 1; i < bands; i++ {
+		others.Go(func() { band(i) })
+	}
+	band(0)
+	others.Wait()
+	return !failed.Load()
 }
 
 func rows(l Layout, r image.Rectangle, fill func(row []byte, y int)) Plane {
 	p := Plane{l, make([]byte, r.Dx()*r.Dy()*l.Size()), r.Dx() * l.Size()}
-	for y := range r.Dy() {
-		fill(p.Pix[y*p.Stride:][:p.Stride], r.Min.Y+y)
+	if !eachRow(r.Dy(), p.Stride, func(y int) { fill(p.Pix[y*p.Stride:][:p.Stride], r.Min.Y+y) }) {
+		return Plane{}
 	}
 	return p
 }
@@ -108,16 +144,32 @@ func swapped(l Layout, r image.Rectangle, pix []byte, stride int) Plane {
 }
 
 func swapBytes(dst, src []byte) {
+	const low = 0x00ff00ff00ff00ff
+	for ; len(dst) >= 8 && len(src) >= 8; dst, src = dst[8:], src[8:] {
+		w := binary.LittleEndian.Uint64(src)
+		binary.LittleEndian.PutUint64(dst, w&low<<8|w>>8&low)
+	}
 	for i := 0; i+1 < len(dst); i += 2 {
 		dst[i], dst[i+1] = src[i+1], src[i]
 	}
 }
 
-func ycbcrRow(row []byte, m *image.YCbCr, y int) {
-	for i, luma := range m.Y[m.YOffset(m.Rect.Min.X, y):][:len(row)/4] {
-		c, px := m.COffset(m.Rect.Min.X+i, y), row[4*i:4*i+4]
-		px[0], px[1], px[2] = color.YCbCrToRGB(luma, m.Cb[c], m.Cr[c])
-		px[3] = 0xff
+// ycbcrRows converts as color.YCbCrToRGB does, with JFIF's factors in 16 fractional bits. A call for each
+// pixel would take twice as long.
+func ycbcrRows(m *image.YCbCr) func(row []byte, y int) {
+	x0 := m.Rect.Min.X
+	columns := make([]int, m.Rect.Dx())
+	for i := range columns {
+		columns[i] = m.COffset(x0+i, m.Rect.Min.Y)
+	}
+	level := func(v int32) uint32 { return uint32(min(max(v>>16, 0), 0xff)) }
+	return func(row []byte, y int) {
+		lumas, blues, reds := m.Y[m.YOffset(x0, y):][:len(columns)], m.Cb[m.COffset(x0, y):], m.Cr[m.COffset(x0, y):]
+		for i, c := range columns {
+			luma, blue, red := int32(lumas[i])*0x10101, int32(blues[c])-128, int32(reds[c])-128
+			binary.LittleEndian.PutUint32(row[4*i:4*i+4],
+				level(luma+91881*red)|level(luma-22554*blue-46802*red)<<8|level(luma+116130*blue)<<16|0xff<<24)
+		}
 	}
 }
 
@@ -149,7 +201,7 @@ func paletted(m *image.Paletted) Plane {
 func (l Layout) Image(pix []byte, width, height int) image.Image {
 	r, stride := image.Rect(0, 0, width, height), width*l.Size()
 	if l.Wide {
-		swapBytes(pix, pix)
+		eachRow(height, stride, func(y int) { swapBytes(pix[y*stride:][:stride], pix[y*stride:]) })
 	}
 	switch {
 	case l.Gray && l.Wide:

@@ -21,6 +21,11 @@ type Driver struct {
 	StallsWhenBusy bool
 	// Backlog is the number of unfinished commands past which an enqueue may block. Zero is no limit.
 	Backlog uint64
+	// RecyclesBelow is the size under which new memory comes from the C library's heap, whose pages are
+	// in place already.
+	RecyclesBelow int
+	// CopiesOnOneCore: a CPU's transfer is one plain copy, which the caller can do as fast.
+	CopiesOnOneCore bool
 	// SingleThreaded: two calls at once crash the driver.
 	SingleThreaded bool
 	// LinkNeedsArgInfo: argument info is lost unless clLinkProgram is given -cl-kernel-arg-info too,
@@ -49,6 +54,7 @@ func For(name, version, goos string) (d Driver) {
 	if strings.Contains(name, "Portable Computing Language") {
 		old := oldPoCL.MatchString(version)
 		d = Driver{SubmitsAtOnce: true, LinkNeedsArgInfo: true, ObjectsByName: true, MisreadsLoneHalves: old, NoBufferImageCommands: old}
+		d.RecyclesBelow, d.CopiesOnOneCore = 32<<20, true
 	}
 	switch {
 	case strings.HasPrefix(name, "NVIDIA"):

@@ -8,7 +8,7 @@ import (
 // The tests of package cl show on real drivers that each quirk is handled. These show that each driver
 // is recognised.
 func TestFor(t *testing.T) {
-	pocl := Driver{SubmitsAtOnce: true, LinkNeedsArgInfo: true, ObjectsByName: true}
+	pocl := Driver{SubmitsAtOnce: true, LinkNeedsArgInfo: true, ObjectsByName: true, RecyclesBelow: 32 << 20, CopiesOnOneCore: true}
 	oldPoCL := pocl
 	oldPoCL.MisreadsLoneHalves, oldPoCL.NoBufferImageCommands = true, true
 	nvidia := Driver{SpinsInWaits: true, StallsWhenBusy: true, No1DArrayCopies: true, UnderstatesGroups: true, Backlog: 512, LanesPerUnit: 128}

@@ -91,10 +91,10 @@ static int object(const char *name) {
 		static char answer[1 << 16];
 		for (cl_device_info i = CL_DEVICE_TYPE; i < CL_DEVICE_TYPE + 0x73; i++) clGetDeviceInfo(device, i, sizeof answer, answer, NULL);
 	} else if (IS("SplitEqually")) {
-		cl_device_partition_property equally[] = {CL_DEVICE_PARTITION_EQUALLY, units, 0};
-		cl_device_id part;
-		CHECK(clCreateSubDevices(device, equally, 1, &part, NULL));
-		clReleaseDevice(part);
+		cl_device_partition_property equally[] = {CL_DEVICE_PARTITION_EQUALLY, 1, 0};
+		cl_device_id parts[units];
+		CHECK(clCreateSubDevices(device, equally, units, parts, NULL));
+		for (cl_uint i = 0; i < units; i++) clReleaseDevice(parts[i]);
 	} else return 0;
 	return 1;
 }
