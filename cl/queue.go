@@ -50,9 +50,9 @@ type queue struct {
 	// The first `completed` of the `submitted` commands are known to have ended.
 	submitted, completed atomic.Uint64
 	// exposed says that other code has the handle, and may have enqueued anything.
-	exposed  atomic.Bool
-	slowWait atomic.Bool // the last wait was too long to spin through
-	hooks    sync.WaitGroup
+	exposed atomic.Bool
+	spins   spinRecord
+	hooks   sync.WaitGroup
 
 	holding holding
 	watcher watcher

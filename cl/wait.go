@@ -17,6 +17,7 @@ const (
 	longSpin = time.Millisecond
 	// shortSpin is for drivers that sleep well, and whose kernels may need this very core.
 	shortSpin = 50 * time.Microsecond
+	maxSkips  = 63
 )
 
 // maxBlocked bounds the threads that wait inside drivers, where some spin. Further waits poll.
@@ -102,20 +103,39 @@ func (e *event) wait(ctx context.Context) error {
 	if e.state.Load() == ended {
 		return e.err
 	}
-	q, start, spin := e.q, time.Now(), longSpin
-	if !e.core.quirks.SpinsInWaits {
-		if spin = shortSpin; q.slowWait.Load() {
-			spin = 0
-		}
+	start := time.Now()
+	if e.spin(ctx) {
+		return e.err
 	}
-	if !pace.Spin(ctx.Done(), spin, e.poll) {
-		if err := e.sleep(ctx, start); err != nil {
-			return err
-		}
-		q.slowWait.Store(time.Since(start) > shortSpin)
+	if err := e.sleep(ctx, start); err != nil {
+		return err
 	}
 	return e.err
 }
+
+// spin polls a running event for a moment, and reports whether it has ended.
+func (e *event) spin(ctx context.Context) bool {
+	record := &e.q.spins
+	switch {
+	case e.core.quirks.SpinsInWaits:
+		return pace.Spin(ctx.Done(), longSpin, e.poll)
+	case e.poll():
+		return true
+	case record.skips.Add(-1) >= 0:
+		return false
+	case pace.Spin(ctx.Done(), shortSpin, e.poll):
+		record.penalty.Store(0)
+		record.skips.Store(0)
+		return true
+	}
+	penalty := min(2*record.penalty.Load()+1, maxSkips)
+	record.penalty.Store(penalty)
+	record.skips.Store(penalty)
+	return false
+}
+
+// A spinRecord makes a queue's waits spin less and less often while that is in vain.
+type spinRecord struct{ skips, penalty atomic.Int32 }
 
 // sleep waits for a running event without keeping a core busy.
 func (e *event) sleep(ctx context.Context, start time.Time) error {

@@ -2,6 +2,7 @@
 package ffi
 
 import (
+	"slices"
 	"sync"
 	"sync/atomic"
 	"unsafe"
@@ -38,50 +39,49 @@ func (p *Proc) Addr() (uintptr, error) {
 	return addr, err
 }
 
-// frames holds argument lists, which purego would otherwise allocate for each call.
-var frames = sync.Pool{New: func() any { return new([MaxArgs]uintptr) }}
-
 // Call6 calls a function of up to six parameters. C ignores the surplus.
 //
 //go:uintptrescapes
 func (p *Proc) Call6(a0, a1, a2, a3, a4, a5 uintptr) (uintptr, error) {
-	f, _ := frames.Get().(*[MaxArgs]uintptr)
-	f[0], f[1], f[2], f[3], f[4], f[5] = a0, a1, a2, a3, a4, a5
-	return p.call(f, 6)
+	return p.call([]uintptr{a0, a1, a2, a3, a4, a5})
 }
 
 // Call9 calls a function of up to nine parameters.
 //
 //go:uintptrescapes
 func (p *Proc) Call9(a0, a1, a2, a3, a4, a5, a6, a7, a8 uintptr) (uintptr, error) {
-	f, _ := frames.Get().(*[MaxArgs]uintptr)
-	f[0], f[1], f[2], f[3], f[4], f[5], f[6], f[7], f[8] = a0, a1, a2, a3, a4, a5, a6, a7, a8
-	return p.call(f, 9)
+	return p.call([]uintptr{a0, a1, a2, a3, a4, a5, a6, a7, a8})
 }
 
 // Call16 calls a function of up to sixteen parameters.
 //
 //go:uintptrescapes
 func (p *Proc) Call16(a0, a1, a2, a3, a4, a5, a6, a7, a8, a9, a10, a11, a12, a13, a14, a15 uintptr) (uintptr, error) {
-	f, _ := frames.Get().(*[MaxArgs]uintptr)
-	*f = [...]uintptr{a0, a1, a2, a3, a4, a5, a6, a7, a8, a9, a10, a11, a12, a13, a14, a15}
-	return p.call(f, MaxArgs)
+	return p.call([]uintptr{a0, a1, a2, a3, a4, a5, a6, a7, a8, a9, a10, a11, a12, a13, a14, a15})
 }
 
-func (p *Proc) call(f *[MaxArgs]uintptr, n int) (r uintptr, err error) {
+func (p *Proc) call(args []uintptr) (r uintptr, err error) {
 	addr := p.addr.Load()
 	if addr == 0 {
-		addr, err = p.Addr()
+		if addr, err = p.Addr(); err != nil {
+			return 0, err
+		}
 	}
-	switch {
-	case err != nil:
-	case indirect.Load():
-		r = p.callIndirect(addr, f[:n])
-	default:
-		r, _, _ = purego.SyscallN(addr, f[:n]...)
+	if indirect.Load() {
+		return p.callIndirect(addr, args), nil
 	}
-	frames.Put(f)
-	return r, err
+	return syscall(addr, args), nil
+}
+
+// syscall lets args stay on the stack. purego keeps no reference to them, which the compiler cannot see.
+//
+//go:nocheckptr
+//go:norace
+func syscall(addr uintptr, args []uintptr) uintptr {
+	at := uintptr(unsafe.Pointer(&args[0]))
+	start := *(**uintptr)(unsafe.Pointer(&at)) // with no call between, at which the stack could move
+	r, _, _ := purego.SyscallN(addr, unsafe.Slice(start, len(args))...)
+	return r
 }
 
 // A Hook stands between gocl and the driver. It may change args, and calls next to reach the driver.
@@ -107,7 +107,8 @@ func Serialize() {
 
 func (p *Proc) callIndirect(addr uintptr, args []uintptr) uintptr {
 	if h := hook.Load(); h != nil {
-		return (*h)(p.Name, args, func() uintptr { return callInTurn(addr, args) })
+		own := slices.Clone(args)
+		return (*h)(p.Name, own, func() uintptr { return callInTurn(addr, own) })
 	}
 	return callInTurn(addr, args)
 }
@@ -117,8 +118,7 @@ func callInTurn(addr uintptr, args []uintptr) uintptr {
 		mu.Lock()
 		defer mu.Unlock()
 	}
-	r, _, _ := purego.SyscallN(addr, args...)
-	return r
+	return syscall(addr, args)
 }
 
 // Pointer converts an address that C gave, or that stays valid for the length of a call.
