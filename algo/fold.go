@@ -70,10 +70,18 @@ func (f fold) recipe(s shape, scan bool) recipe {
 func (j *job) reduce(f fold, out, x, y span, wantIndex bool) {
 	p := j.program(f.recipe(j.shape(streamTuning, f.element.size), false))
 	parts := j.split(p.shape, x.n)
+	if x.n <= loneTiles*p.quadTile() {
+		parts = split{1, loneTiles * p.quadTile()}
+	}
 	partials := j.scratch(parts.groups, f.accSize)
-	j.launch(p, "totals", parts.groups, x, y, x.n, parts.chunk, f.seed, partials.base)
-	j.launch(p, "finish", 1, x, y, parts.groups, 0, f.seed, partials.base, out, digit(wantIndex))
+	j.launch(p, "totals", parts.groups, x, y, x.n, parts.chunk, f.seed, partials.base, out, digit(wantIndex))
+	if parts.groups > 1 {
+		j.launch(p, "finish", 1, x, y, parts.groups, 0, f.seed, partials.base, out, digit(wantIndex))
+	}
 }
+
+// loneTiles is as many as one work-group folds in less time than a second launch takes.
+const loneTiles = 4
 
 // A scanner has all that it takes to scan or filter inputs of one length.
 type scanner struct {
@@ -105,9 +113,10 @@ func (j *job) newScanner(f fold, n int) scanner {
 func (j *job) scan(s scanner, dst, src span, inclusive bool, count span) {
 	args, constants := []any{src, src, src.n, s.chunk, s.seed, s.partials.base}, constantValues(s.constants)
 	switch {
+	case s.groups == 1:
 	case s.p.lookBack:
 		j.clear(s.p, s.partials, s.partials.n)
-	case s.groups > 1: // no one needs the last chunk's total
+	default: // no one needs the last chunk's total
 		j.launch(s.p, "totals", s.groups-1, slices.Concat(args, constants)...)
 	}
 	j.launch(s.p, "scan", s.groups, slices.Concat(args, []any{dst, digit(inclusive), count.base}, constants)...)

@@ -72,19 +72,25 @@ func (j *job) newSorter(key number, n, valueSize int) sorter {
 	if valueSize > 0 {
 		t = pairsTuning
 	}
-	s := sorter{p: j.program(recipe{file: "sort.cl", shape: j.shape(t, max(key.size, valueSize)), macros: defines(key.macros(), []string{
-		"T", key.bits(), "V", unsignedNames[max(valueSize, 1)], "PAIRS", flag(valueSize > 0),
-	})})}
-	if s.split = tiles(n, s.p.threads*s.p.rows); j.chunks {
-		s.split = j.split(s.p.shape, n)
+	form := j.shape(t, max(key.size, valueSize))
+	s := sorter{split: tiles(n, form.threads*form.rows)}
+	if j.chunks {
+		s.split = j.split(form, n)
 	}
+	form.lookBack = form.lookBack && s.groups > 1
+	s.p = j.program(recipe{file: "sort.cl", shape: form, macros: defines(key.macros(), []string{
+		"T", key.bits(), "V", unsignedNames[max(valueSize, 1)], "PAIRS", flag(valueSize > 0), "ALONE", flag(s.groups == 1),
+	})})
 	s.keys = j.scratch(n, key.size)
 	if s.values = s.keys; valueSize > 0 {
 		s.values = j.scratch(n, valueSize)
 	}
-	if j.lookBack {
+	switch {
+	case s.groups == 1:
+		s.counts = s.keys // which needs none
+	case j.lookBack:
 		s.counts = j.scratch(key.size*passWords+2*s.groups*digits, 4)
-	} else {
+	default:
 		s.counts = j.scratch(s.groups*digits, 4)
 		s.scanner = j.newScanner(sumFold(number{size: 4}, false), s.counts.n)
 	}
@@ -97,6 +103,9 @@ func (j *job) sort(s sorter, flip uint64, keys, values span) {
 	for pass := range keys.size {
 		args := []any{keys, keys.n, s.chunk, 8 * pass, flip, s.counts.base}
 		switch {
+		case s.groups == 1 && pass > 0:
+			return
+		case s.groups == 1:
 		case !j.lookBack:
 			j.launch(s.p, "count", s.groups, args...)
 			j.scan(s.scanner, s.counts, s.counts, false, s.counts)

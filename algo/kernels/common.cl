@@ -58,9 +58,10 @@ KERNEL clear(SPAN(words), uint n) {
 }
 
 #if LOOKBACK
-// Numbers the work-groups in the order in which they start, which get_group_id does not promise.
+// Numbers the work-groups in the order in which they start, which get_group_id does not promise. The
+// counter starts at zero, unless there is just one.
 INLINE uint take_ticket(global uint *counter, local uint *shared) {
-	if (ITEM == 0) *shared = atomic_inc(counter);
+	if (ITEM == 0) *shared = get_num_groups(0) > 1 ? atomic_inc(counter) : 0;
 	BARRIER;
 	return *shared;
 }

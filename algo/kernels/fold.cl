@@ -2,7 +2,8 @@
 // is the element of a second input if DOT is set, and those are combined with COMBINE. That must be
 // associative, and commutative too if COMMUTATIVE is set.
 //
-// `totals` folds a contiguous chunk for each work-group, and `finish` folds those into the result.
+// `totals` folds a contiguous chunk for each work-group, and `finish` folds those, if there are several,
+// into the result.
 // `scan` writes the running values, or with FILTER the elements whose LIFT is 1. It starts from the
 // totals of the earlier chunks. With LOOKBACK it needs no such pass, but then combines in an order that
 // varies, which only integer sums can bear.
@@ -38,6 +39,17 @@ INLINE ACC least(ACC a, ACC b) { return a.x < b.x || (a.x == b.x && a.y < b.y) ?
 #define STORE_RESULT(out, acc) *out = acc
 #endif
 
+#if SCAN
+#define TOTALS_PARAMS FOLD_PARAMS EACH_CONSTANT(CONSTANT_PARAM)
+#define STORE_TOTAL(acc) ((global ACC *)partials)[GROUP] = acc
+#else
+#define TOTALS_PARAMS FOLD_PARAMS, SPAN(out), uint want_index
+#define STORE_TOTAL(acc) \
+	OPEN(T, out); \
+	if (get_num_groups(0) == 1) STORE_RESULT(out, acc); \
+	else ((global ACC *)partials)[GROUP] = acc
+#endif
+
 #if CHUNKS
 #include "fold_chunks.cl"
 #else
@@ -46,11 +58,10 @@ INLINE ACC least(ACC a, ACC b) { return a.x < b.x || (a.x == b.x && a.y < b.y) ?
 
 #if !SCAN
 // One work-group folds the n totals.
-KERNEL finish(FOLD_PARAMS, SPAN(out), uint want_index) {
+KERNEL finish(TOTALS_PARAMS) {
 	FOLD_OPEN;
-	OPEN(T, out);
 	DECLARE_WORK;
 	ACC total = fold_partials(partials, n, identity, work);
-	if (ITEM == 0) STORE_RESULT(out, total);
+	if (ITEM == 0) { STORE_TOTAL(total); }
 }
 #endif

@@ -11,7 +11,7 @@ INLINE ACC fold_partials(global const void *partials, uint n, ACC total, int wor
 	return total;
 }
 
-KERNEL totals(FOLD_PARAMS EACH_CONSTANT(CONSTANT_PARAM)) {
+KERNEL totals(TOTALS_PARAMS) {
 	FOLD_OPEN;
 	const size_t end = min(n, (GROUP + 1) * chunk);
 	ACC total = identity;
@@ -27,7 +27,7 @@ KERNEL totals(FOLD_PARAMS EACH_CONSTANT(CONSTANT_PARAM)) {
 		for (; i < stop; i++) block = COMBINE(block, LIFT(x[i], y[i], i));
 		total = COMBINE(total, block);
 	}
-	((global ACC *)partials)[GROUP] = total;
+	STORE_TOTAL(total);
 }
 
 #if SCAN

@@ -103,7 +103,7 @@ INLINE ACC look_back(volatile global ulong *states, uint number, ACC total, loca
 	return before;
 }
 #else
-KERNEL totals(FOLD_PARAMS EACH_CONSTANT(CONSTANT_PARAM)) {
+KERNEL totals(TOTALS_PARAMS) {
 	FOLD_OPEN;
 	DECLARE_WORK;
 	ACC total = identity;
@@ -120,7 +120,7 @@ KERNEL totals(FOLD_PARAMS EACH_CONSTANT(CONSTANT_PARAM)) {
 #if COMMUTATIVE
 	group_scan(total, identity, work, &total);
 #endif
-	if (ITEM == 0) ((global ACC *)partials)[GROUP] = total;
+	if (ITEM == 0) { STORE_TOTAL(total); }
 }
 #endif
 

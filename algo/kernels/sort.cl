@@ -4,6 +4,7 @@
 // A pass is `count`, which gives the digits' counts in each chunk, a scan of those, and `scatter`.
 // With LOOKBACK, `count` runs once for all the passes, and `scatter` finds its own offsets: this is
 // Onesweep (Adinets and Merrill, 2022).
+// With ALONE there is one chunk, and one launch of `scatter` does all of that for every pass.
 #include "order.cl"
 
 #define DIGITS 256
@@ -18,10 +19,22 @@ INLINE T sort_rank(T key) { return !IS_FLOAT ? key : is_nan_bits(key) ? 0 : floa
 #define PASS_PARAMS SPAN(keys), uint n, uint chunk, uint shift, ulong flip, global uint *counts
 #define SCATTER_PARAMS PASS_PARAMS, SPAN(sorted_keys), SPAN(values), SPAN(sorted_values)
 #define SCATTER_OPEN \
-	OPEN(const T, keys); \
+	OPEN(T, keys); \
 	OPEN(T, sorted_keys); \
-	OPEN(const V, values); \
+	OPEN(V, values); \
 	OPEN(V, sorted_values)
+
+#if ALONE
+#define SWAP(type, a, b) { global type *old = a; a = b, b = old; }
+#define EACH_PASS for (shift = 0; shift < 8 * PASSES; shift += 8)
+#define END_PASS \
+	SWAP(T, keys, sorted_keys) \
+	SWAP(V, values, sorted_values) \
+	if (!CHUNKS) barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE)
+#else
+#define EACH_PASS
+#define END_PASS
+#endif
 
 #if CHUNKS
 #include "sort_chunks.cl"

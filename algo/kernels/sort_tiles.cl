@@ -51,7 +51,7 @@ INLINE uint look_back(volatile global uint *column, uint tile) {
 		}
 	}
 }
-#else
+#elif !ALONE
 // counts has a row for each digit, and a column for each tile.
 KERNEL count(PASS_PARAMS) {
 	OPEN(const T, keys);
@@ -103,100 +103,102 @@ INLINE uint rank_row(uint digit, local uint *next, local uint *peers_of) {
 KERNEL scatter(SCATTER_PARAMS) {
 	SCATTER_OPEN;
 	local union { T keys[TILE]; V values[PAIRS ? TILE : 1]; } sorted;
-	local uint next[WARPS][DIGITS], moves[DIGITS], work[GROUP_WORK];
+	local uint next[WARPS][DIGITS], moves[DIGITS], work[GROUP_WORK], ticket;
 	DECLARE_PEERS;
-	UNROLL for (uint d = 0; d < DIGITS; d += 32) next[WARP][d + LANE] = 0;
+	EACH_PASS {
+		UNROLL for (uint d = 0; d < DIGITS; d += 32) next[WARP][d + LANE] = 0;
 #if LOOKBACK
-	local uint ticket;
-	const uint pass = shift / 8, tile = take_ticket(counts + pass * PASS_WORDS + DIGITS, &ticket);
-	volatile global uint *column = STATES(pass, get_num_groups(0)) + ITEM;
+		const uint pass = shift / 8, tile = take_ticket(counts + pass * PASS_WORDS + DIGITS, &ticket);
+		volatile global uint *column = STATES(pass, get_num_groups(0)) + ITEM;
 #else
-	const uint tile = GROUP;
-	BARRIER;
+		const uint tile = GROUP;
+		BARRIER;
 #endif
-	const uint size = min(n - tile * TILE, (uint)TILE);
-	PREFETCH_LATER_TILE(keys, tile * TILE, n);
-	keys += tile * TILE, values += tile * TILE;
+		const uint size = min(n - tile * TILE, (uint)TILE);
+		PREFETCH_LATER_TILE(keys, tile * TILE, n);
+		keys += tile * TILE, values += tile * TILE;
 
-	// Places past the end get the last digit, and so stay past the end.
+		// Places past the end get the last digit, and so stay past the end.
 #define OWN_DIGIT(r) (IS_FLOAT && PLACE(r) >= size ? DIGITS - 1 : DIGIT(own[r]))
-	T own[ROWS];
-	if (size == TILE) {
-		UNROLL for (uint r = 0; r < ROWS; r++) own[r] = keys[PLACE(r)];
-	} else {
-		UNROLL for (uint r = 0; r < ROWS; r++) own[r] = PLACE(r) < size ? keys[PLACE(r)] : ~(T)flip;
-	}
-	UNROLL for (uint r = 0; r < ROWS; r++) atomic_inc(&next[WARP][OWN_DIGIT(r)]);
-	BARRIER;
-
-	// From here the first work-items each look after a digit.
-	uint of_digit = 0, total, goes_to = 0;
-	if (ITEM < DIGITS) {
-		UNROLL for (uint w = 0; w < WARPS; w++) of_digit += next[w][ITEM];
-	}
-#if LOOKBACK
-	if (ITEM < DIGITS) {
-		if (tile > 0) column[(size_t)tile * DIGITS] = of_digit + 1;
-		STATES(pass + 1, get_num_groups(0))[(size_t)tile * DIGITS + ITEM] = 0;
-	}
-	if (!PTX || tile == 0) goes_to = group_scan(ITEM < DIGITS ? counts[pass * PASS_WORDS + ITEM] : 0, 0, work, &total);
-#else
-	if (ITEM < DIGITS) goes_to = counts[ITEM * get_num_groups(0) + tile];
-#endif
-	const uint start = group_scan(of_digit, 0, work, &total);
-	if (ITEM < DIGITS) {
-		uint place = start;
-		UNROLL for (uint w = 0; w < WARPS; w++) {
-			const uint of_warp = next[w][ITEM];
-			next[w][ITEM] = place;
-			place += of_warp;
+		T own[ROWS];
+		if (size == TILE) {
+			UNROLL for (uint r = 0; r < ROWS; r++) own[r] = keys[PLACE(r)];
+		} else {
+			UNROLL for (uint r = 0; r < ROWS; r++) own[r] = PLACE(r) < size ? keys[PLACE(r)] : ~(T)flip;
 		}
-	}
-	BARRIER;
+		UNROLL for (uint r = 0; r < ROWS; r++) atomic_inc(&next[WARP][OWN_DIGIT(r)]);
+		BARRIER;
 
-	// Registers are scarce, so what the values will need is packed: places two to a word, digits four.
-	uint places[(ROWS + 1) / 2] = {0}, sorted_digits[(ROWS + 3) / 4] = {0};
-#if PTX
-	UNROLL
-#endif
-	for (uint r = 0; r < ROWS; r++) {
-		const uint place = rank_row(OWN_DIGIT(r), next[WARP], peers_of);
-		sorted.keys[place] = own[r];
-		places[r / 2] |= place << r % 2 * 16;
-		if (PAIRS) KEEP_PACKED(places[r / 2]);
-	}
-#if PAIRS
-	V own_values[ROWS];
-	if (size == TILE) {
-		UNROLL for (uint r = 0; r < ROWS; r++) own_values[r] = values[PLACE(r)];
-	} else {
-		UNROLL for (uint r = 0; r < ROWS; r++) own_values[r] = PLACE(r) < size ? values[PLACE(r)] : 0;
-	}
-#endif
-	if (ITEM < DIGITS) {
+		// From here the first work-items each look after a digit.
+		uint of_digit = 0, total, goes_to = 0;
+		if (ITEM < DIGITS) {
+			UNROLL for (uint w = 0; w < WARPS; w++) of_digit += next[w][ITEM];
+		}
 #if LOOKBACK
-		if (tile > 0) goes_to = look_back(column, tile);
-		column[(size_t)tile * DIGITS] = (goes_to + of_digit) | SETTLED;
+		if (ITEM < DIGITS) {
+			if (tile > 0) column[(size_t)tile * DIGITS] = of_digit + 1;
+			STATES(pass + 1, get_num_groups(0))[(size_t)tile * DIGITS + ITEM] = 0;
+		}
+		if (!PTX || tile == 0) goes_to = group_scan(ITEM < DIGITS ? counts[pass * PASS_WORDS + ITEM] : 0, 0, work, &total);
+#elif !ALONE
+		if (ITEM < DIGITS) goes_to = counts[ITEM * get_num_groups(0) + tile];
 #endif
-		moves[ITEM] = goes_to - start;
-	}
-	BARRIER;
+		const uint start = group_scan(of_digit, 0, work, &total);
+		if (ITEM < DIGITS) {
+			uint place = start;
+			UNROLL for (uint w = 0; w < WARPS; w++) {
+				const uint of_warp = next[w][ITEM];
+				next[w][ITEM] = place;
+				place += of_warp;
+			}
+		}
+		BARRIER;
 
-	UNROLL for (uint r = 0; r < ROWS; r++) {
-		const uint i = r * THREADS + ITEM;
-		const T key = sorted.keys[i];
-		const uint digit = DIGIT(key);
-		if (i < size) sorted_keys[moves[digit] + i] = key;
-		sorted_digits[r / 4] |= digit << r % 4 * 8;
-		if (PAIRS) KEEP_PACKED(sorted_digits[r / 4]);
-	}
-#if PAIRS
-	BARRIER;
-	UNROLL for (uint r = 0; r < ROWS; r++) sorted.values[(ushort)(places[r / 2] >> r % 2 * 16)] = own_values[r];
-	BARRIER;
-	UNROLL for (uint r = 0; r < ROWS; r++) {
-		const uint i = r * THREADS + ITEM;
-		if (i < size) sorted_values[moves[(uchar)(sorted_digits[r / 4] >> r % 4 * 8)] + i] = sorted.values[i];
-	}
+		// Registers are scarce, so what the values will need is packed: places two to a word, digits four.
+		uint places[(ROWS + 1) / 2] = {0}, sorted_digits[(ROWS + 3) / 4] = {0};
+#if PTX
+		UNROLL
 #endif
+		for (uint r = 0; r < ROWS; r++) {
+			const uint place = rank_row(OWN_DIGIT(r), next[WARP], peers_of);
+			sorted.keys[place] = own[r];
+			places[r / 2] |= place << r % 2 * 16;
+			if (PAIRS) KEEP_PACKED(places[r / 2]);
+		}
+#if PAIRS
+		V own_values[ROWS];
+		if (size == TILE) {
+			UNROLL for (uint r = 0; r < ROWS; r++) own_values[r] = values[PLACE(r)];
+		} else {
+			UNROLL for (uint r = 0; r < ROWS; r++) own_values[r] = PLACE(r) < size ? values[PLACE(r)] : 0;
+		}
+#endif
+		if (ITEM < DIGITS) {
+#if LOOKBACK
+			if (tile > 0) goes_to = look_back(column, tile);
+			column[(size_t)tile * DIGITS] = (goes_to + of_digit) | SETTLED;
+#endif
+			moves[ITEM] = ALONE ? 0 : goes_to - start;
+		}
+		BARRIER;
+
+		UNROLL for (uint r = 0; r < ROWS; r++) {
+			const uint i = r * THREADS + ITEM;
+			const T key = sorted.keys[i];
+			const uint digit = DIGIT(key);
+			if (i < size) sorted_keys[moves[digit] + i] = key;
+			sorted_digits[r / 4] |= digit << r % 4 * 8;
+			if (PAIRS) KEEP_PACKED(sorted_digits[r / 4]);
+		}
+#if PAIRS
+		BARRIER;
+		UNROLL for (uint r = 0; r < ROWS; r++) sorted.values[(ushort)(places[r / 2] >> r % 2 * 16)] = own_values[r];
+		BARRIER;
+		UNROLL for (uint r = 0; r < ROWS; r++) {
+			const uint i = r * THREADS + ITEM;
+			if (i < size) sorted_values[moves[(uchar)(sorted_digits[r / 4] >> r % 4 * 8)] + i] = sorted.values[i];
+		}
+#endif
+		END_PASS;
+	}
 }

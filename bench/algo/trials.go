@@ -56,6 +56,8 @@ func (d data[T]) row(name any) {
 func (b *bench) targets(operation string, n int) [3]float64 {
 	i := slices.Index(operations, operation)
 	switch {
+	case n < 1<<20:
+		return [3]float64{1}
 	case !b.gpu:
 		return [3]float64{[]float64{10, 10, 1, 1}[i], 0, 15}
 	case n == 1<<28:
@@ -74,6 +76,9 @@ func (b *bench) peers(python, chart string) {
 		if n := 1 << log2; n <= b.large && (b.gpu || n == b.large) {
 			panels = append(panels, b.beside(peers, n, fmt.Sprint("2^", log2)))
 		}
+	}
+	for _, n := range []int{30, 1001, 100_003} {
+		b.beside(peers, n, fmt.Sprint(n))
 	}
 	for _, p := range peers {
 		p.Close()
@@ -150,6 +155,7 @@ func (b *bench) streams() {
 		{"Histogram, 256 bins", 1, func() error { return algo.Histogram(b.ctx, b.q, bins(256), d.input, 0, 1<<32-1) }},
 		{"Histogram, 256 bins, equal values", 1, func() error { return algo.Histogram(b.ctx, b.q, bins(256), d.keys, 0, 255) }},
 		{"Histogram, 4000 bins", 1, func() error { return algo.Histogram(b.ctx, b.q, bins(4000), d.input, 0, 1<<32-1) }},
+		{"Histogram, 65536 bins", 1, func() error { return algo.Histogram(b.ctx, b.q, bins(65536), d.input, 0, 1<<32-1) }},
 		{"Histogram, a million bins", 1, func() error { return algo.Histogram(b.ctx, b.q, bins(1e6), d.input, 0, 1<<32-1) }},
 		{"Dot", 2, func() error { return report.Err(algo.Dot(b.ctx, b.q, d.input, d.keys)) }},
 		{"MaxIndex", 1, func() error { return report.Err(algo.MaxIndex(b.ctx, b.q, d.input)) }},
