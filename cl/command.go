@@ -25,21 +25,25 @@ func barrierStep(q raw.CommandQueue, after waitList, out *raw.Event) error {
 }
 
 // sequence makes one step of several, each of which waits for the one before.
-func sequence(steps []step) step {
+func (q *queue) sequence(steps ...step) step {
+	inOrder := q.inOrder()
 	return func(q raw.CommandQueue, after waitList, out *raw.Event) error {
 		for i, s := range steps {
-			link, target := make(waitList, 1), out
-			if i < len(steps)-1 {
-				target = &link[0]
+			var link *raw.Event
+			if i == len(steps)-1 {
+				link = out
+			} else if !inOrder {
+				link = new(raw.Event)
 			}
-			if err := s(q, after, target); err != nil {
+			if err := s(q, after, link); err != nil {
 				if i > 0 { // the command counts as never started, so nothing of it may be left running
-					_ = raw.WaitForEvents(1, &after[0])
+					_ = raw.Finish(q)
 				}
 				return err
 			}
-			if after = link; link[0] != 0 {
-				defer raw.ReleaseEvent(link[0])
+			if after = nil; link != nil && link != out {
+				after = waitList{*link}
+				defer raw.ReleaseEvent(*link)
 			}
 		}
 		return nil
@@ -280,7 +284,8 @@ func (q *queue) attempt(c *command) error {
 	var after waitList
 	var out *raw.Event
 	for _, e := range c.after {
-		if e.state.Load() == running {
+		if e.state.Load() == running && e.driver.acquire() {
+			defer e.driver.release()
 			after = append(after, e.handle)
 		}
 	}

@@ -182,7 +182,7 @@ func (e *event) profile() (p Profile, err error) {
 }
 
 // Raw returns a handle that is valid while the Event is reachable and its context is open. If the driver
-// does not have the command, that is a user event which gocl sets when the command ends.
+// does not have the command, yet or any more, that is a user event which gocl sets when the command ends.
 func (e *Event) Raw() (handle raw.Event, err error) {
 	err = errClosed("event's context")
 	if orZero(e).rec == nil {
@@ -193,7 +193,13 @@ func (e *Event) Raw() (handle raw.Event, err error) {
 }
 
 func (e *event) export() (raw.Event, error) {
-	if e.foreign || !e.isHeld() && e.handle != 0 {
+	if (e.foreign || !e.isHeld() && e.handle != 0) && e.driver.acquire() {
+		if e.exported.Swap(true) {
+			e.driver.release()
+		}
+		return e.handle, nil
+	}
+	if e.exported.Load() {
 		return e.handle, nil
 	}
 	e.exportOnce.Do(func() {

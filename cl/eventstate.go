@@ -28,6 +28,9 @@ type event struct {
 	handle   raw.Event
 	covers   uint64 // so many of the queue's commands have ended when this one has
 	enqueued time.Time
+	// driver is the lifetime of the handle. Drivers slow down as events pile up, so it ends with the command
+	// unless something may still ask for the handle.
+	driver resource
 	// err is set before the event ends.
 	err error
 
@@ -39,6 +42,7 @@ type event struct {
 	hooks      []func()
 	watched    bool // its end is to be noticed without a wait
 
+	exported   atomic.Bool // it has a use of driver for as long as it lives
 	exportOnce sync.Once
 	standIn    raw.Event
 	exportErr  error
@@ -46,14 +50,24 @@ type event struct {
 
 func (c *core) newEvent(name string) *event {
 	e := &event{core: c, name: name}
-	e.free = func() {
-		for _, handle := range [...]raw.Event{e.handle, e.standIn} {
-			if handle != 0 {
-				_ = raw.ReleaseEvent(handle)
-			}
-		}
-	}
+	e.driver.free = e.releaseHandle
+	e.free = e.releaseAll
 	return e
+}
+
+func (e *event) releaseHandle() {
+	if e.handle != 0 {
+		_ = raw.ReleaseEvent(e.handle)
+	}
+}
+
+func (e *event) releaseAll() {
+	if e.standIn != 0 {
+		_ = raw.ReleaseEvent(e.standIn)
+	}
+	if e.driver.close(); e.exported.Load() {
+		e.driver.release()
+	}
 }
 
 func (q *queue) newEvent(name string) *event {
@@ -165,6 +179,9 @@ func (e *event) advance(to int32, err error) bool {
 	}
 	for _, hook := range hooks {
 		hook()
+	}
+	if to == ended && e.q != nil && e.q.options&Profiling == 0 && e.q.track == nil {
+		e.driver.close()
 	}
 	return true
 }

@@ -20,7 +20,7 @@ func (b *Buffer[T]) Fill(q *Queue, value T, after ...*Event) (*Event, error) {
 			c.run = fillStep(r.mem.handle, r.offset, c.bytes, pattern)
 			return nil
 		}
-		return c.fillByCopies(r, pattern)
+		return c.fillByCopies(q.rec, r, pattern)
 	})
 }
 
@@ -51,8 +51,8 @@ func fillStep(mem raw.Mem, offset, size int, pattern []byte) step {
 }
 
 // fillByCopies writes a run of the pattern, and doubles it until the region is full.
-func (c *command) fillByCopies(r region, pattern []byte) error {
-	const seedSize = 16 << 10
+func (c *command) fillByCopies(q *queue, r region, pattern []byte) error {
+	const seedSize = 64 << 10
 	seed := bytes.Repeat(pattern, max(1, min(seedSize, r.size[0])/len(pattern)))
 	piece := func(at, n int) region { return r.part(box.Part{At: box.Size{at}, Size: box.Size{n, 1, 1}}) }
 	temp, err := c.temporary(r.mem.core, box.Size{len(seed), 1, 1}, seed)
@@ -61,6 +61,6 @@ func (c *command) fillByCopies(r region, pattern []byte) error {
 		n := min(done, r.size[0]-done)
 		steps = append(steps, copyStep(piece(done, n), piece(0, n)))
 	}
-	c.run = sequence(steps)
+	c.run = q.sequence(steps...)
 	return err
 }

@@ -35,7 +35,13 @@ func statusOf(handle raw.Event) (int32, error) {
 	return *cell, err
 }
 
-func (e *event) status() (int32, error) { return statusOf(e.handle) }
+func (e *event) status() (int32, error) {
+	if !e.driver.acquire() {
+		return raw.COMPLETE, nil // it has ended, so the answer changes nothing
+	}
+	defer e.driver.release()
+	return statusOf(e.handle)
+}
 
 // poll reports whether the event has ended, and asks the driver if need be.
 func (e *event) poll() bool {
@@ -58,6 +64,10 @@ func (e *event) poll() bool {
 
 // block waits inside the driver.
 func (e *event) block() {
+	if !e.driver.acquire() {
+		return
+	}
+	defer e.driver.release()
 	err := raw.WaitForEvents(1, &e.handle)
 	if err != nil {
 		if status, _ := e.status(); status < 0 {

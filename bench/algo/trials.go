@@ -100,7 +100,13 @@ func (b *bench) beside(peers [3]*report.Peer, n int, name string) (panels []*plo
 			host = make([]uint32, n)
 			onHost = b.trial(func() error { return d.input.Read(b.ctx, b.q, host) }, func() error { slices.Sort(host); return nil })
 		}
-		t := report.Compare(d.trialOf(operation), peers[0].Trial(operation, n), peers[1].Trial(operation, n), peers[2].Trial(operation, n), onHost)
+		trials := []report.Trial{d.trialOf(operation), peers[0].Trial(operation, n), peers[1].Trial(operation, n), peers[2].Trial(operation, n), onHost}
+		for i, trial := range trials {
+			if trial != nil && b.gpu { // the first run after another process has had the GPU is slower
+				trials[i] = func(n int) time.Duration { trial(1); return trial(n) }
+			}
+		}
+		t := report.Compare(trials...)
 		want, met, cells := b.targets(operation, n), true, []any{name, operation, t[0]}
 		for i, least := range []float64{want[0], 0, want[1], want[2]} {
 			if cells = append(cells, ""); t[i+1] > 0 {

@@ -56,7 +56,7 @@ func jobs(d *cl.Device) []job {
 			job{"markers behind a user event, out of order", 5, held(func(_ *scene, q *cl.Queue) { report.Must(q.Marker()) }, cl.OutOfOrder)})
 	}
 	if d.Info().SVMCapabilities != 0 {
-		list = append(list, job{"shared virtual buffers", 200, alive(func(s *scene) io.Closer {
+		list = append(list, job{"shared virtual buffers", 20, alive(func(s *scene) io.Closer {
 			return report.Must(cl.NewBuffer[int32](s.c, 16, cl.SharedVirtual))
 		})})
 	}

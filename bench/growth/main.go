@@ -49,16 +49,17 @@ func main() {
 	}
 }
 
-// time returns the time for each item, which includes closing the context.
+// time returns the time for each item.
 func (j job) time(d *cl.Device, n int) time.Duration {
 	ctx, cancel := context.WithCancel(context.Background())
 	defer cancel()
 	c := report.Must(cl.NewContext([]*cl.Device{d}))
+	defer c.Close()
 	s := &scene{ctx, c, c.Queue(), report.Must(report.Must(c.Build(ctx, source)).Kernel("one")), report.Must(cl.NewBuffer[int32](c, 1))}
 	report.Check(s.start(s.q).Wait(ctx))
 	start := time.Now()
 	j.run(s, n)
-	report.Check(c.Close())
+	report.Check(s.q.Finish(ctx))
 	return time.Since(start) / time.Duration(n)
 }
 
