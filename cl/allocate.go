@@ -110,12 +110,13 @@ func (c *core) closeDropped() {
 // Drivers otherwise wait for its first use, which is a poor moment to learn that there is no room.
 const touchSize = 1 << 20
 
-// newBufferMemory returns a buffer whose contents are undefined, or else a copy of data.
-func (c *core) newBufferMemory(size int, options MemOption, data []byte) (*memory, error) {
+// newBufferMemory returns a buffer whose contents are undefined, or else a copy of data. A caller that
+// writes to it at once needs no touch.
+func (c *core) newBufferMemory(size int, options MemOption, data []byte, touch bool) (*memory, error) {
 	if size == 0 {
 		return c.newMemory(0, 0, 0, options), nil
 	}
-	touch := data == nil && size >= touchSize && len(c.devices) == 1 && c.devices[0].isDiscrete() &&
+	touch = touch && size >= touchSize && len(c.devices) == 1 && c.devices[0].isDiscrete() &&
 		options&(Pinned|HostReadOnly|HostNoAccess) == 0
 	return c.newOrSpare(size, options, spareShape{}, data != nil, func() (raw.Mem, error) { return c.createBuffer(size, options.flags(), data, touch) })
 }

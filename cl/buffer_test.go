@@ -16,6 +16,7 @@ import (
 	"github.com/gocl/gocl/cl"
 	"github.com/gocl/gocl/cl/cltest"
 	"github.com/gocl/gocl/cl/raw"
+	"github.com/gocl/gocl/internal/quirks"
 	"github.com/gocl/gocl/internal/testdriver"
 	"github.com/gocl/gocl/internal/testenv"
 )
@@ -272,6 +273,20 @@ type scratch struct{ b *cl.Buffer[byte] }
 
 func (s *scratch) FreeScratch() { _ = s.b.Close() }
 func (s *scratch) Close() error { return s.b.Close() }
+
+func TestLongFillsAreCut(t *testing.T) {
+	const n = quirks.MaxFill/8 + 3
+	cltest.Run(t, func(t *testing.T, c *cl.Context) {
+		fills, q := countCalls(t, "clEnqueueFillBuffer"), c.Queue()
+		b := zeros[uint64](t, c, n+2, cl.Uninitialized)
+		check(t, errors.Join(must(b.Slice(0, 2)).Write(t.Context(), q, []uint64{1, 1}), must(b.Slice(n, n+2)).Write(t.Context(), q, []uint64{2, 2})))
+		must(must(b.Slice(1, n+1)).Fill(q, 7))
+		equal(t, slices.Concat(cltest.Read(t, must(b.Slice(0, 2))), cltest.Read(t, must(b.Slice(n-4, n+2)))), []uint64{1, 7, 7, 7, 7, 7, 7, 2})
+		if fills() != 2 {
+			t.Errorf("it took %d fills", fills())
+		}
+	}, func(d *cl.Device) bool { return d.Info().MaxMemAllocSize >= 8*(n+2) })
+}
 
 func TestOutOfMemoryFreesWhatItCan(t *testing.T) {
 	cltest.Run(t, func(t *testing.T, c *cl.Context) {

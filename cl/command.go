@@ -24,9 +24,9 @@ func barrierStep(q raw.CommandQueue, after waitList, out *raw.Event) error {
 	return raw.EnqueueBarrierWithWaitList(q, after.len(), first(after), out)
 }
 
-// sequence makes one step of several, each of which waits for the one before.
-func (q *queue) sequence(steps ...step) step {
-	inOrder := q.inOrder()
+// sequence makes one step of several, each of which waits for the one before. That takes an event for
+// each, unless the queue is known to be in order.
+func sequence(inOrder bool, steps ...step) step {
 	return func(q raw.CommandQueue, after waitList, out *raw.Event) error {
 		for i, s := range steps {
 			var link *raw.Event

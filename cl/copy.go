@@ -44,7 +44,7 @@ func (q *Queue) copy(dst *object, dstKind objectKind, src *object, srcKind objec
 		case conflict:
 			var temp region
 			temp, err = c.temporary(d.mem.core, d.size, nil)
-			c.run = q.rec.sequence(copyStep(temp, s), copyStep(d, temp))
+			c.run = sequence(q.rec.inOrder(), copyStep(temp, s), copyStep(d, temp))
 		default:
 			c.run = copyStep(d, s)
 		}

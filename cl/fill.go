@@ -5,6 +5,7 @@ import (
 
 	"github.com/gocl/gocl/cl/raw"
 	"github.com/gocl/gocl/internal/box"
+	"github.com/gocl/gocl/internal/quirks"
 )
 
 // Fill enqueues setting every element to value.
@@ -40,6 +41,13 @@ func shortestPeriod(b []byte) []byte {
 }
 
 func fillStep(mem raw.Mem, offset, size int, pattern []byte) step {
+	if size > quirks.MaxFill {
+		var steps []step
+		for at := 0; at < size; at += quirks.MaxFill {
+			steps = append(steps, fillStep(mem, offset+at, min(quirks.MaxFill, size-at), pattern))
+		}
+		return sequence(false, steps...)
+	}
 	return func(q raw.CommandQueue, after waitList, out *raw.Event) error {
 		// Some drivers store one pattern at a time, so a byte is widened to a word where that fits.
 		wide := pattern
@@ -61,6 +69,6 @@ func (c *command) fillByCopies(q *queue, r region, pattern []byte) error {
 		n := min(done, r.size[0]-done)
 		steps = append(steps, copyStep(piece(done, n), piece(0, n)))
 	}
-	c.run = q.sequence(steps...)
+	c.run = sequence(q.inOrder(), steps...)
 	return err
 }

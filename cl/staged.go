@@ -1,14 +1,14 @@
 package cl
 
 import (
-	"cmp"
 	"context"
 	"runtime"
-	"sync"
 	"sync/atomic"
+	"time"
 
 	"github.com/gocl/gocl/cl/raw"
 	"github.com/gocl/gocl/internal/box"
+	"github.com/gocl/gocl/internal/crew"
 )
 
 // A driver moves an ordinary slice across the bus no faster than one core copies it to pinned memory.
@@ -25,6 +25,9 @@ const (
 	minParts   = 4
 	pieceSize  = 128 << 10
 	maxStagers = 12
+	// stagerShare is the least that a stager is called for, and stagerPatience how long it waits for more.
+	stagerShare    = 512 << 10
+	stagerPatience = 200 * time.Microsecond
 )
 
 func (t *transfer) wantsStaging(d *Device) bool {
@@ -35,134 +38,164 @@ func (t *transfer) wantsStaging(d *Device) bool {
 type flight struct {
 	block  []byte
 	part   box.Part
+	event  raw.Event // while it is on the bus
 	pieces box.Split
-	left   atomic.Int32 // pieces that have not been copied
-	event  raw.Event
-}
-
-type piece struct {
-	*flight
-	index int
+	// The numbers of pieces that no one has taken, and that have not been copied.
+	free, left atomic.Int32
 }
 
 // A ring runs a staged transfer. To the device a flight is copied and then sent; to the host it is the
-// other way round.
+// other way round. Flights keep their order.
 type ring struct {
 	*transfer
 	q       raw.CommandQueue
-	parts   *parts
-	pieces  chan piece
-	copied  chan *flight
-	copying int
-	onBus   []*flight // oldest first
+	flights []flight
+	// So many flights have begun their first stage, begun their second, and ended.
+	begun, turned, ended int
+
+	oldest          atomic.Int64 // ended, for the stagers
+	stagers, wanted atomic.Int32
 }
 
 // staged does the transfer through the blocks.
 func (t *transfer) staged(ctx context.Context, q raw.CommandQueue, blocks []*slot) error {
 	bytes := t.size.Bytes()
+	r := &ring{transfer: t, q: q, flights: make([]flight, len(blocks))}
+	for i, b := range blocks {
+		r.flights[i].block = b.bytes
+	}
+	r.wanted.Store(int32(min(maxStagers, runtime.GOMAXPROCS(0)-1, bytes/stagerShare)))
+	defer r.wanted.Store(0)
+	r.hire()
 	split := t.size.Split(min((bytes/minParts+4095)&^4095, blockSize), t.unit)
-	r := &ring{
-		transfer: t, q: q, parts: newParts(ctx, split),
-		// A piece of a box with long rows is more than half of pieceSize, but for the last of a row or plane.
-		pieces: make(chan piece, len(blocks)*(4*blockSize/pieceSize+1)), copied: make(chan *flight, len(blocks)),
-	}
-	var stagers sync.WaitGroup
-	for range min(maxStagers, runtime.GOMAXPROCS(0)-1, bytes>>21) {
-		stagers.Go(func() {
-			for p := range r.pieces {
-				r.copyPiece(p)
+	err := r.run(ctx, split)
+	if err != nil { // the slice and the blocks must be left alone from here on
+		_ = raw.Finish(q)
+		for i := range r.flights {
+			f := &r.flights[i]
+			f.left.Add(-f.free.Swap(0))
+			if crew.Await(f.isCopied); f.event != 0 {
+				_ = raw.ReleaseEvent(f.event)
 			}
-		})
-	}
-	err := r.run(blocks)
-	close(r.pieces)
-	if stagers.Wait(); err != nil {
-		_ = raw.Finish(q) // the blocks must be idle before their next use
-		for _, f := range r.onBus {
-			_ = raw.ReleaseEvent(f.event)
-		}
-	}
-	return cmp.Or(err, r.parts.err())
-}
-
-func (r *ring) run(blocks []*slot) (err error) {
-	for i := 0; i < len(blocks) && err == nil; i++ {
-		err = r.begin(&flight{block: blocks[i].bytes})
-	}
-	for err == nil && r.copying+len(r.onBus) > 0 {
-		var f *flight
-		switch {
-		case len(r.onBus) == 0:
-			select {
-			case f = <-r.copied:
-			case p := <-r.pieces:
-				r.copyPiece(p)
-			}
-		case len(r.copied) > 0:
-			f = <-r.copied
-		default:
-			err = r.land()
-		}
-		if f != nil {
-			r.copying--
-			err = either(r.dir, r.begin, r.send)(f)
 		}
 	}
 	return err
 }
 
-// begin starts a free block on the next part, if there is one.
-func (r *ring) begin(f *flight) error {
-	var more bool
-	if f.part, more = r.parts.next(); !more {
+func (r *ring) flight(i int) *flight { return &r.flights[i%len(r.flights)] }
+
+func (r *ring) run(ctx context.Context, split box.Split) (err error) {
+	start, turn := either(r.dir, r.send, r.share), either(r.dir, r.share, r.send)
+	for err == nil && r.ended < split.Len() {
+		switch {
+		case r.begun < min(split.Len(), r.ended+len(r.flights)):
+			f := r.flight(r.begun)
+			if f.part, err = split.Part(r.begun), ctx.Err(); err == nil {
+				err = start(f)
+			}
+			r.begun++
+		case r.turned < r.begun && r.flight(r.turned).isThrough():
+			if err = r.flight(r.turned).land(); err == nil {
+				err = turn(r.flight(r.turned))
+			}
+			r.turned++
+		case r.ended < r.turned && r.flight(r.ended).isThrough():
+			err = r.flight(r.ended).land()
+			r.ended++
+			r.oldest.Store(int64(r.ended))
+		case !r.copyPiece():
+			err = r.idle()
+		}
+	}
+	return err
+}
+
+// idle waits until one of the two flights that are next in their stages is through.
+func (r *ring) idle() error {
+	first, second := r.flight(r.turned), r.flight(r.ended)
+	switch {
+	case r.turned == r.begun:
+		first = second
+	case r.ended == r.turned:
+		second = first
+	}
+	if first.event != 0 && second.event != 0 {
+		return first.land()
+	}
+	crew.Await(func() bool { return first.isThrough() || second.isThrough() })
+	return nil
+}
+
+func (f *flight) isCopied() bool { return f.left.Load() == 0 }
+
+// isThrough reports whether the flight's present stage is over, well or not.
+func (f *flight) isThrough() bool {
+	if f.event == 0 {
+		return f.isCopied()
+	}
+	status, err := statusOf(f.event)
+	return err != nil || status <= raw.COMPLETE
+}
+
+func (r *ring) send(f *flight) error {
+	part := r.part(f.part)
+	if err := part.transfer(r.dir, raw.FALSE, f.block, f.part.Size.Tight(), r.q, nil, &f.event); err != nil {
+		f.event = 0
+		return err
+	}
+	return raw.Flush(r.q)
+}
+
+// land waits for the flight to leave the bus, if it is on it.
+func (f *flight) land() error {
+	if f.event == 0 {
 		return nil
 	}
-	return either(r.dir, r.send, r.share)(f)
+	err := raw.WaitForEvents(1, &f.event)
+	_ = raw.ReleaseEvent(f.event)
+	f.event = 0
+	return err
 }
 
 // share hands out the copying of a flight.
 func (r *ring) share(f *flight) error {
 	f.pieces = f.part.Size.Split(pieceSize, r.unit)
 	f.left.Store(int32(f.pieces.Len()))
-	r.copying++
-	for i := range f.pieces.Len() {
-		r.pieces <- piece{f, i}
-	}
+	f.free.Store(int32(f.pieces.Len()))
+	r.hire()
 	return nil
 }
 
-func (r *ring) copyPiece(p piece) {
-	part, pitch := p.pieces.Part(p.index), p.part.Size.Tight()
-	r.exchange(part.Within(p.part), p.block[pitch.Offset(part.At):], pitch)
-	if p.left.Add(-1) == 0 {
-		r.copied <- p.flight
+func (r *ring) hire() {
+	for r.stagers.Load() < r.wanted.Load() {
+		r.stagers.Add(1)
+		crew.Go(r.stage)
 	}
 }
 
-func (r *ring) send(f *flight) error {
-	part := r.part(f.part)
-	if err := part.transfer(r.dir, raw.FALSE, f.block, f.part.Size.Tight(), r.q, nil, &f.event); err != nil {
-		return err
-	}
-	r.onBus = append(r.onBus, f)
-	return raw.Flush(r.q)
-}
-
-// land moves the oldest flight on if it has left the bus, and else helps with the copying.
-func (r *ring) land() error {
-	f := r.onBus[0]
-	if status, err := statusOf(f.event); err == nil && status > raw.COMPLETE && r.copying > 0 {
-		select {
-		case p := <-r.pieces:
-			r.copyPiece(p)
-		default:
+// stage copies pieces until there has been none for a while.
+func (r *ring) stage() {
+	defer r.stagers.Add(-1)
+	for last := time.Now(); r.wanted.Load() > 0 && time.Since(last) < stagerPatience; {
+		if r.copyPiece() {
+			last = time.Now()
 		}
-		return nil
 	}
-	if err := raw.WaitForEvents(1, &f.event); err != nil {
-		return err
+}
+
+// copyPiece copies one of the oldest flight that has any to hand out, and reports whether it found one.
+func (r *ring) copyPiece() bool {
+	oldest := int(r.oldest.Load())
+	for i := range r.flights {
+		f := r.flight(oldest + i)
+		for free := f.free.Load(); free > 0; free = f.free.Load() {
+			if f.free.CompareAndSwap(free, free-1) {
+				part, pitch := f.pieces.Part(f.pieces.Len()-int(free)), f.part.Size.Tight()
+				r.exchange(part.Within(f.part), f.block[pitch.Offset(part.At):], pitch)
+				f.left.Add(-1)
+				return true
+			}
+		}
 	}
-	_ = raw.ReleaseEvent(f.event)
-	r.onBus = r.onBus[1:]
-	return either(r.dir, r.share, r.begin)(f)
+	return false
 }

@@ -4,14 +4,12 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"runtime"
 	"sync/atomic"
 	"time"
 
-	"golang.org/x/sync/errgroup"
-
 	"github.com/gocl/gocl/cl/raw"
 	"github.com/gocl/gocl/internal/box"
+	"github.com/gocl/gocl/internal/crew"
 )
 
 // A blocking transfer must be able to return at any moment, and leave its slice alone from then on. So
@@ -170,13 +168,18 @@ func (t *transfer) mapped(ctx context.Context, q *queue) error {
 	return t.withMapping(ctx, q, flags, t.dir == toDevice, func(m mapping) error {
 		return t.traced(q, func() error {
 			split := t.size.Split(parallelChunk, t.unit)
-			parts := newParts(ctx, split)
-			return parallel(min(maxCopiers, runtime.GOMAXPROCS(0), 2*t.size.Bytes()/parallelSize), func() error {
-				for p, ok := parts.next(); ok; p, ok = parts.next() {
+			var cut atomic.Bool
+			crew.Each(split.Len(), min(maxCopiers, 2*t.size.Bytes()/parallelSize), func(i int) {
+				if p := split.Part(i); ctx.Err() == nil {
 					t.exchange(p, m.bytes[m.pitch.Offset(p.At):], m.pitch)
+				} else {
+					cut.Store(true)
 				}
-				return parts.err()
 			})
+			if cut.Load() {
+				return ctx.Err()
+			}
+			return nil
 		})
 	})
 }
@@ -201,17 +204,22 @@ func (t *transfer) copy(ctx context.Context, d *Device) error {
 }
 
 func (t *transfer) direct(ctx context.Context, q raw.CommandQueue) error {
-	parts := newParts(ctx, t.size.Split(directChunk, t.unit))
-	for p, ok := parts.next(); ok; p, ok = parts.next() {
+	var cut error
+	split := t.size.Split(directChunk, t.unit)
+	for i := range split.Len() {
+		if cut = ctx.Err(); cut != nil {
+			break
+		}
+		p := split.Part(i)
 		r := t.part(p)
 		if err := r.transfer(t.dir, raw.TRUE, t.host[t.hostPitch.Offset(p.At):], t.hostPitch, q, nil, nil); err != nil {
 			return err
 		}
 	}
 	if t.dir == toDevice { // up to OpenCL 2.0, a blocking write may return once it has read its source
-		return cmp.Or(raw.Finish(q), parts.err())
+		return cmp.Or(raw.Finish(q), cut)
 	}
-	return parts.err()
+	return cut
 }
 
 // start enqueues the transfer.
@@ -236,43 +244,4 @@ func (t *transfer) start(q *Queue, after []*Event) (*Event, error) {
 		c.run = t.transferStep(t.dir, t.host, t.hostPitch)
 	}
 	return q.submit(c, after, true)
-}
-
-// parts hands out the parts of a box to any number of goroutines, until its context ends.
-type parts struct {
-	ctx     context.Context
-	split   box.Split
-	taken   atomic.Int64
-	stopped atomic.Bool
-}
-
-func newParts(ctx context.Context, split box.Split) *parts { return &parts{ctx: ctx, split: split} }
-
-func (p *parts) next() (box.Part, bool) {
-	i := int(p.taken.Add(1)) - 1
-	if i < p.split.Len() && p.ctx.Err() != nil {
-		p.stopped.Store(true)
-	}
-	if i >= p.split.Len() || p.stopped.Load() {
-		return box.Part{}, false
-	}
-	return p.split.Part(i), true
-}
-
-// err returns the context's error if that kept a part from being handed out.
-func (p *parts) err() error {
-	if p.stopped.Load() {
-		return p.ctx.Err()
-	}
-	return nil
-}
-
-// parallel runs f on n goroutines, of which this is one.
-func parallel(n int, f func() error) error {
-	var g errgroup.Group
-	for range n - 1 {
-		g.Go(f)
-	}
-	err := f()
-	return cmp.Or(g.Wait(), err)
 }

@@ -14,9 +14,9 @@ func (c *core) newCopy(size int, options MemOption, data []byte) (*memory, error
 	case options&SharedVirtual != 0:
 		return c.newSharedMemory(size, options, data)
 	case len(data) == 0 || !c.uploadsByTransfer(size, options):
-		return c.newBufferMemory(size, options, data)
+		return c.newBufferMemory(size, options, data, len(data) == 0)
 	}
-	m, err := c.newBufferMemory(size, options, nil)
+	m, err := c.newBufferMemory(size, options, nil, false)
 	if err != nil {
 		return nil, err
 	}

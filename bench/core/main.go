@@ -12,6 +12,7 @@ import (
 	"os"
 	"regexp"
 	"strconv"
+	"time"
 
 	"github.com/gocl/gocl/bench/internal/report"
 	"github.com/gocl/gocl/cl"
@@ -33,6 +34,7 @@ type bench struct {
 	peer    *report.Peer
 	onBus   bool // the device does not share the host's memory
 	largest int
+	pinned  map[string]time.Duration // C's times for 1 GiB
 }
 
 func main() {

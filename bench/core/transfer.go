@@ -16,6 +16,7 @@ func (b *bench) transfers() {
 	report.Table("An ordinary slice, beside the plain driver call; from 256 MiB on a bus, also 80% of pinned memory's rate and 2.5 times the plain call's",
 		"Size", "Call", "C", "gocl", "GB/s", "Times C's rate", "Of pinned, %", "Target")
 	rounds := report.Rounds
+	b.pinned = map[string]time.Duration{}
 	defer func() { report.Rounds = rounds }()
 	for _, size := range []int{4, 4 << 10, 64 << 10, 256 << 10, 260 << 10, 600_000, 1 << 20, 2_500_000, 4 << 20, 16 << 20, 100_000_000, 256 << 20, 1 << 30, 8 << 30} {
 		if size > b.largest {
@@ -51,10 +52,16 @@ func (b *bench) transfer(size int) {
 		}},
 	} {
 		var pinned report.Trial
-		if b.onBus && size >= 256<<20 {
+		switch perGiB := b.pinned[call.pinned]; {
+		case b.onBus && size > 1<<30: // pinning that much can take minutes, and the rate is the same
+			pinned = func(n int) time.Duration { return perGiB * time.Duration(n*size>>30) }
+		case b.onBus && size >= 256<<20:
 			pinned = b.peer.Trial(call.pinned, size)
 		}
 		t := report.Compare(b.peer.Trial(call.plain, size), call.trial, pinned)
+		if size == 1<<30 {
+			b.pinned[call.pinned] = t[2]
+		}
 		met, share := t[1] <= t[0]+max(10*time.Microsecond, t[0]/10), any("")
 		if pinned != nil {
 			met, share = report.Ratio(t[2], t[1]) >= 0.8 && report.Ratio(t[0], t[1]) >= 2.5, 100*report.Ratio(t[2], t[1])

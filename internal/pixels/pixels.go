@@ -7,8 +7,9 @@ import (
 	"image/color"
 	"image/draw"
 	"runtime"
-	"sync"
 	"sync/atomic"
+
+	"github.com/gocl/gocl/internal/crew"
 )
 
 // A Layout is gray or RGBA pixels, with channels of one byte or of two, low byte first.
@@ -110,11 +111,10 @@ func inRange(f func()) (ok bool) {
 // eachRow calls f for rows of so many bytes, on as many cores as that is worth. It reports whether f
 // kept within its slices.
 func eachRow(height, bytes int, f func(y int)) bool {
-	const bandSize = 256 << 10
-	var others sync.WaitGroup
+	const bandSize = 128 << 10
 	var failed atomic.Bool
-	bands := max(1, min(height*bytes/bandSize, runtime.GOMAXPROCS(0)))
-	band := func(i int) {
+	bands := max(1, height*bytes/bandSize)
+	crew.Each(bands, bands/2, func(i int) {
 		if !inRange(func() {
 			for y := height * i / bands; y < height*(i+1)/bands; y++ {
 				f(y)
@@ -122,12 +122,7 @@ func eachRow(height, bytes int, f func(y int)) bool {
 		}) {
 			failed.Store(true)
 		}
-	}
-	for i := 1; i < bands; i++ {
-		others.Go(func() { band(i) })
-	}
-	band(0)
-	others.Wait()
+	})
 	return !failed.Load()
 }
 

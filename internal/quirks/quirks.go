@@ -113,6 +113,10 @@ func CompilerEnvironment() []string {
 	return list
 }
 
+// MaxFill is the most bytes that a driver is given to fill in one command. NVIDIA's never ends a fill
+// of 8 GiB, which has 2^31 patterns of four bytes.
+const MaxFill = 1 << 30
+
 // KernelFault is the code, outside the specification, with which NVIDIA's driver answers calls after a
 // kernel has made an illegal access.
 const KernelFault = -9999

@@ -44,7 +44,8 @@ static cl_mem buffer(cl_mem_flags flags, size_t size, void *host) { return MAKE(
 
 static void zero(cl_mem m, size_t size) {
 	cl_uint pattern = 0;
-	CHECK(clEnqueueFillBuffer(queue, m, &pattern, sizeof pattern, 0, size, 0, NULL, NULL));
+	for (size_t at = 0, most = 1 << 30; at < size; at += most) // NVIDIA's driver hangs on 8 GiB at once
+		CHECK(clEnqueueFillBuffer(queue, m, &pattern, sizeof pattern, at, size - at < most ? size - at : most, 0, NULL, NULL));
 }
 
 static cl_program build(const char *text) {
@@ -147,9 +148,11 @@ static void request(size_t size) {
 static double upload(size_t size) {
 	double start = now();
 	cl_mem m = unified ? buffer(CL_MEM_COPY_HOST_PTR, size, set.host) : buffer(0, size, NULL);
-	if (!unified) CHECK(clEnqueueWriteBuffer(queue, m, CL_TRUE, 0, size, set.host, 0, NULL, NULL));
+	if (!unified) {
+		CHECK(clEnqueueWriteBuffer(queue, m, CL_TRUE, 0, size, set.host, 0, NULL, NULL));
+		CHECK(clFinish(queue)); // as in transfer
+	}
 	double took = now() - start;
-	CHECK(clFinish(queue));
 	clReleaseMemObject(m);
 	return took;
 }
