@@ -18,12 +18,12 @@ func Paths(c *cl.Context) []string {
 	return []string{"portable", "cpu"}
 }
 
-// Force makes a context use one of its Paths. Its device seems to have few compute units, so that short
-// inputs take every branch.
+// Force makes a context use one of its Paths. Its device seems to have few compute units and little local
+// memory, so that short inputs take every branch.
 func Force(c *cl.Context, name string) {
 	d := deviceOf(c)
 	d.path = map[string]path{"tuned": tuned, "portable": portable, "cpu": cpu, "look-back": {lookBack: true}}[name]
-	d.units = 1
+	d.units, d.localMemory = 1, min(d.localMemory, portableLocal)
 }
 
 // Edges returns the lengths at which the context's kernels start a new tile or chunk.

@@ -22,31 +22,42 @@ func Histogram[T Number](ctx context.Context, q *cl.Queue, counts *cl.Buffer[uin
 		j.apart(bins, from)
 		scale, err := binScale(bins.n, lo, hi)
 		j.fail(err)
+		slices := min(max(1, ceilDiv(4*bins.n, j.localMemory-localReserve)), maxBinSlices+1)
 		p := j.program(recipe{file: "histogram.cl", shape: j.shape(binCountTuning, element.size), doubles: element.isDouble(),
-			macros: defines(element.macros(), []string{"T", element.name(), "FROM_BITS(word)", element.fromBits("word")})})
-		parts := j.split(p.shape, from.n)
-		args := []any{from, from.n, parts.chunk, bins, bins.n, bitsOf(lo), bitsOf(hi), scale[0], scale[1], scale[2]}
-		j.clear(p, bins, bins.n)
-		if copies := j.binCopies(bins.n + 1); copies > 0 {
-			j.launch(p, "few", parts.groups, append(args, copies, cl.Local[uint32](copies*(bins.n+1)))...)
+			macros: defines(element.macros(), []string{"T", element.name(), "FROM_BITS(word)", element.fromBits("word"), "SLICES", fmt.Sprint(slices)})})
+		args := func(parts split) []any {
+			return []any{from, from.n, parts.chunk, bins, bins.n, bitsOf(lo), bitsOf(hi), scale[0], scale[1], scale[2]}
+		}
+		if j.clear(p, bins, bins.n); j.err != nil {
+			return
+		}
+		if slices <= maxBinSlices {
+			share, width := *j.device, ceilDiv(bins.n, slices)
+			share.units = max(1, j.units/slices)
+			parts, copies := share.split(p.shape, from.n), j.binCopies(width+1)
+			j.launch(p, "few", parts.groups*slices, append(args(parts), width, copies, cl.Local[uint32](copies*(width+1)))...)
 		} else {
-			j.launch(p, "many", parts.groups, args...)
+			parts := j.split(p.shape, from.n)
+			j.launch(p, "many", parts.groups, args(parts)...)
 		}
 	})
 }
 
-// binCopies returns how many copies of each bin a work-group keeps in local memory, which may be none.
+const (
+	// maxBinSlices is how often the input can be read in the time that counting in global memory takes.
+	maxBinSlices = 8
+	localReserve = 256 // bytes, for one more bin and for the driver's own needs
+)
+
+// binCopies returns how many copies of each bin a work-group keeps in local memory.
 func (d *device) binCopies(bins int) int {
-	const reserve, comfortable = 256, 16 << 10
+	const comfortable = 16 << 10
 	copies := 32
 	if d.chunks {
 		copies = 4
 	}
 	for copies > 1 && 4*copies*bins > comfortable {
 		copies /= 2
-	}
-	if 4*copies*bins > d.localMemory-reserve {
-		return 0
 	}
 	return copies
 }

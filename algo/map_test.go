@@ -36,9 +36,9 @@ func TestMap(t *testing.T) {
 
 func testHistogram[T algo.Number](t *testing.T, c *cl.Context, drawRange func(*rapid.T, []T) (lo, hi T), bin func(x, lo, hi T, bins int) int) {
 	property(t, c, func(t *rapid.T) {
-		xs, bins := drawValues[T](t, drawLength[T](t, c)), rapid.SampledFrom([]int{256, 1, 7, 3000, 300_001}).Draw(t, "bins")
+		xs, bins := drawValues[T](t, drawLength[T](t, c)), rapid.SampledFrom([]int{256, 1, 7, 3000, 20_011, 300_001}).Draw(t, "bins")
 		if isSimulator(c) {
-			bins = min(bins, 9000)
+			bins = min(bins, 66_000)
 		}
 		lo, hi := drawRange(t, xs)
 		want := make([]uint32, bins)

@@ -1,5 +1,6 @@
 // Counts elements in bins of equal width. A work-group counts in local memory if the bins fit there,
 // with as many copies of each as there is room for, so that equal elements do not wait for each other.
+// If a few SLICES of the bins would each fit, neighbouring work-groups read one chunk, for a slice each.
 // Integers arrive as the unsigned type T.
 #include "common.cl"
 
@@ -25,15 +26,15 @@ INLINE uint bin_of(T x, RANGE_PARAMS) {
 }
 
 #if CHUNKS
-#define EACH_ELEMENT(use) \
-	for (size_t i = GROUP * chunk, end = min(n, (GROUP + 1) * chunk); i < end; i++) { \
+#define EACH_ELEMENT(part, use) \
+	for (size_t i = (part) * chunk, end = min(n, ((part) + 1) * chunk); i < end; i++) { \
 		const uint bin = bin_of(x[i], RANGE_ARGS), copy = i; \
 		use; \
 	}
 #define INCREMENT(p) ++*(p)
 #else
-#define EACH_ELEMENT(use) \
-	for (uint at = GROUP * chunk + 4 * ITEM; at < min(n, (GROUP + 1) * chunk); at += ROWS * THREADS * 4) { \
+#define EACH_ELEMENT(part, use) \
+	for (uint at = (part) * chunk + 4 * ITEM; at < min(n, ((part) + 1) * chunk); at += ROWS * THREADS * 4) { \
 		T quads[ROWS][4]; \
 		UNROLL for (uint r = 0; r < ROWS; r++) { LOAD_QUAD(T, quads[r], x, at + r * THREADS * 4, n); } \
 		UNROLL for (uint k = 0; k < 4 * ROWS; k++) { \
@@ -44,18 +45,23 @@ INLINE uint bin_of(T x, RANGE_PARAMS) {
 #define INCREMENT atomic_inc
 #endif
 
-// copies is a power of two, and seen has room for that many of each bin and of one more.
-KERNEL few(SPAN(x), uint n, uint chunk, SPAN(counts), RANGE_PARAMS, uint copies, local uint *seen) {
+// A slice has width bins. copies is a power of two, and seen has room for that many of each and of one
+// more, where the rest may be counted to spare a branch.
+KERNEL few(SPAN(x), uint n, uint chunk, SPAN(counts), RANGE_PARAMS, uint width, uint copies, local uint *seen) {
 	OPEN(const T, x);
 	OPEN(uint, counts);
-	for (uint i = ITEM; i < (bins + 1) * copies; i += THREADS) seen[i] = 0;
+	const uint first = GROUP % SLICES * width, own = min(width, bins - first), part = GROUP / SLICES;
+	for (uint i = ITEM; i < (own + 1) * copies; i += THREADS) seen[i] = 0;
 	BARRIER;
-	EACH_ELEMENT(INCREMENT(&seen[bin * copies + (copy & (copies - 1))]));
+	EACH_ELEMENT(part, {
+		const uint b = SLICES > 1 ? min(bin - first, own) : bin;
+		if (CHUNKS || SLICES == 1 || b < own) INCREMENT(&seen[b * copies + (copy & (copies - 1))]);
+	});
 	BARRIER;
-	for (uint b = ITEM; b < bins; b += THREADS) {
+	for (uint b = ITEM; b < own; b += THREADS) {
 		uint sum = 0;
 		for (uint c = 0; c < copies; c++) sum += seen[b * copies + ((c + ITEM) & (copies - 1))];
-		if (sum) atomic_add(&counts[b], sum);
+		if (sum) atomic_add(&counts[first + b], sum);
 	}
 }
 
@@ -69,7 +75,7 @@ KERNEL many(SPAN(x), uint n, uint chunk, SPAN(counts), RANGE_PARAMS) {
 	uint recent[RECENT], pending[RECENT];
 	UNROLL for (uint s = 0; s < RECENT; s++) recent[s] = bins + 1, pending[s] = 0;
 #define FLUSH(s) if (recent[s] < bins) atomic_add(&counts[recent[s]], pending[s])
-	EACH_ELEMENT({
+	EACH_ELEMENT(GROUP, {
 		bool known = false;
 		UNROLL for (uint s = 0; s < RECENT; s++) {
 			pending[s] += recent[s] == bin;
