@@ -22,16 +22,16 @@ func Histogram[T Number](ctx context.Context, q *cl.Queue, counts *cl.Buffer[uin
 		j.apart(bins, from)
 		scale, err := binScale(bins.n, lo, hi)
 		j.fail(err)
-		slices := min(max(1, ceilDiv(4*bins.n, j.localMemory-localReserve)), maxBinSlices+1)
+		slices := j.binSlices(bins.n)
 		p := j.program(recipe{file: "histogram.cl", shape: j.shape(binCountTuning, element.size), doubles: element.isDouble(),
-			macros: defines(element.macros(), []string{"T", element.name(), "FROM_BITS(word)", element.fromBits("word"), "SLICES", fmt.Sprint(slices)})})
+			macros: defines(element.macros(), []string{"T", element.name(), "FROM_BITS(word)", element.fromBits("word"), "SLICES", fmt.Sprint(max(slices, 1))})})
 		args := func(parts split) []any {
 			return []any{from, from.n, parts.chunk, bins, bins.n, bitsOf(lo), bitsOf(hi), scale[0], scale[1], scale[2]}
 		}
 		if j.clear(p, bins, bins.n); j.err != nil {
 			return
 		}
-		if slices <= maxBinSlices {
+		if slices > 0 {
 			share, width := *j.device, ceilDiv(bins.n, slices)
 			share.units = max(1, j.units/slices)
 			parts, copies := share.split(p.shape, from.n), j.binCopies(width+1)
@@ -43,11 +43,17 @@ func Histogram[T Number](ctx context.Context, q *cl.Queue, counts *cl.Buffer[uin
 	})
 }
 
-const (
-	// maxBinSlices is how often the input can be read in the time that counting in global memory takes.
-	maxBinSlices = 8
-	localReserve = 256 // bytes, for one more bin and for the driver's own needs
-)
+// binSlices returns how many slices of the bins each fit in local memory, or 0 if reading the input that
+// often would be slower than counting in global memory.
+func (d *device) binSlices(bins int) int {
+	const reserve = 256 // bytes, for one more bin and for the driver's own needs
+	const mostOnGPU = 8
+	slices := ceilDiv(4*bins, d.localMemory-reserve)
+	if slices > mostOnGPU || slices > 1 && d.chunks {
+		return 0
+	}
+	return slices
+}
 
 // binCopies returns how many copies of each bin a work-group keeps in local memory.
 func (d *device) binCopies(bins int) int {

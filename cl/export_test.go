@@ -17,7 +17,7 @@ func StagingBytes(c *Context) (bounce, blocks int) {
 }
 
 // MaxStagingBytes is the most that those can come to.
-const MaxStagingBytes = maxBounces*bounceSize + maxBlocks*blockSize
+const MaxStagingBytes = maxBounces*bounceSize + maxBlocks*blockSize + ballastSize
 
 // PinBlocks gives a discrete device's context n blocks, and no more, so that short transfers are staged.
 func PinBlocks(c *Context, n int) {

@@ -176,8 +176,13 @@ func (r *ring) hire() {
 // stage copies pieces until there has been none for a while.
 func (r *ring) stage() {
 	defer r.stagers.Add(-1)
+	var cache evictor
 	for last := time.Now(); r.wanted.Load() > 0 && time.Since(last) < stagerPatience; {
-		if r.copyPiece() {
+		copied := r.copyPiece()
+		if copied && r.dir == toDevice {
+			cache.restart()
+		}
+		if copied || cache.step() {
 			last = time.Now()
 		}
 	}

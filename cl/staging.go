@@ -8,10 +8,10 @@ import (
 	"github.com/gocl/gocl/cl/raw"
 )
 
-// Staging memory is made on first need, and comes to at most 64 MiB a context.
+// Staging memory is made on first need, and comes to at most 64 MiB a context, the ballast included.
 const (
 	bounceSize, maxBounces = 256 << 10, 16
-	blockSize, maxBlocks   = 4 << 20, 15
+	blockSize, maxBlocks   = 4 << 20, 14
 )
 
 const maxSideQueues = 32

@@ -53,10 +53,7 @@ KERNEL few(SPAN(x), uint n, uint chunk, SPAN(counts), RANGE_PARAMS, uint width, 
 	const uint first = GROUP % SLICES * width, own = min(width, bins - first), part = GROUP / SLICES;
 	for (uint i = ITEM; i < (own + 1) * copies; i += THREADS) seen[i] = 0;
 	BARRIER;
-	EACH_ELEMENT(part, {
-		const uint b = SLICES > 1 ? min(bin - first, own) : bin;
-		if (CHUNKS || SLICES == 1 || b < own) INCREMENT(&seen[b * copies + (copy & (copies - 1))]);
-	});
+	EACH_ELEMENT(part, if (SLICES == 1 || bin - first < own) INCREMENT(&seen[(bin - first) * copies + (copy & (copies - 1))]));
 	BARRIER;
 	for (uint b = ITEM; b < own; b += THREADS) {
 		uint sum = 0;
