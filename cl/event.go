@@ -60,13 +60,14 @@ func WaitAll(ctx context.Context, events ...*Event) error {
 	if err := live(ctx); err != nil {
 		return fail("wait for events", err)
 	}
-	var firstErr error
 	for _, e := range slices.Backward(events) { // the last is likely to end last, so that only it is slept for
-		err := e.Wait(ctx)
-		if err != nil && ctx.Err() != nil {
+		if err := e.Wait(ctx); err != nil && ctx.Err() != nil {
 			return err
 		}
-		firstErr = cmp.Or(err, firstErr)
+	}
+	var firstErr error
+	for _, e := range events { // only now that none is held does a failure count as reported
+		firstErr = cmp.Or(firstErr, e.Err())
 	}
 	return firstErr
 }

@@ -341,6 +341,19 @@ func TestFailureReachesEveryWaitBehindIt(t *testing.T) {
 	})
 }
 
+func TestWaitAllReportsAFailureThatOvertakes(t *testing.T) {
+	cause := errors.New("no input")
+	cltest.Run(t, func(t *testing.T, c *cl.Context) {
+		q, slow, failing := c.Queue(), must(c.NewUserEvent()), must(c.NewUserEvent())
+		first, second := must(q.Marker(slow.Event)), must(q.Marker(failing.Event))
+		check(t, failing.Fail(cause))
+		<-second.Done()
+		release := sync.OnceFunc(func() { check(t, slow.Complete()) })
+		fails(t, cl.WaitAll(watchedContext{t.Context(), release}, first, second), cause)
+		check(t, must(q.Marker()).Wait(t.Context()))
+	})
+}
+
 func TestFailedBarrierRefusesLaterCommands(t *testing.T) {
 	cause := errors.New("no input")
 	cltest.Run(t, func(t *testing.T, c *cl.Context) {
