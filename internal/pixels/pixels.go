@@ -178,6 +178,9 @@ func paletted(m *image.Paletted) Plane {
 	}
 	var table [256][4]byte
 	for i, c := range m.Palette[:min(len(m.Palette), len(table))] {
+		if c == nil {
+			continue // an entry that was never set
+		}
 		n, _ := color.NRGBAModel.Convert(c).(color.NRGBA)
 		if l.Premultiplied {
 			p, _ := color.RGBAModel.Convert(c).(color.RGBA)

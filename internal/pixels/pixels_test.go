@@ -40,3 +40,11 @@ func TestChromaIsFoundAtAnyOrigin(t *testing.T) {
 		}
 	}
 }
+
+func TestPaletteWithUnsetEntries(t *testing.T) {
+	m := image.NewPaletted(image.Rect(0, 0, 2, 1), make(color.Palette, 256))
+	m.Palette[7], m.Pix[0], m.Pix[1] = color.NRGBA{1, 2, 3, 4}, 7, 7
+	if got := Of(m).Pix; [8]byte(got) != [8]byte{1, 2, 3, 4, 1, 2, 3, 4} {
+		t.Errorf("got %v", got)
+	}
+}
