@@ -43,12 +43,17 @@ func Histogram[T Number](ctx context.Context, q *cl.Queue, counts *cl.Buffer[uin
 	})
 }
 
+// localBins returns how many counters a work-group has room for.
+func (d *device) localBins() int {
+	const reserve = 256 // bytes, for one more bin and for the driver's own needs
+	return max(1, (d.localMemory-reserve)/4)
+}
+
 // binSlices returns how many slices of the bins each fit in local memory, or 0 if reading the input that
 // often would be slower than counting in global memory.
 func (d *device) binSlices(bins int) int {
-	const reserve = 256 // bytes, for one more bin and for the driver's own needs
 	const mostOnGPU = 8
-	slices := ceilDiv(4*bins, d.localMemory-reserve)
+	slices := ceilDiv(bins, d.localBins())
 	if slices > mostOnGPU || slices > 1 && d.chunks {
 		return 0
 	}
@@ -57,12 +62,12 @@ func (d *device) binSlices(bins int) int {
 
 // binCopies returns how many copies of each bin a work-group keeps in local memory.
 func (d *device) binCopies(bins int) int {
-	const comfortable = 16 << 10
+	const comfortable = 4 << 10
 	copies := 32
 	if d.chunks {
 		copies = 4
 	}
-	for copies > 1 && 4*copies*bins > comfortable {
+	for copies > 1 && copies*bins > min(comfortable, d.localBins()) {
 		copies /= 2
 	}
 	return copies

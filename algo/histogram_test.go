@@ -1,0 +1,17 @@
+package algo
+
+import "testing"
+
+func TestBinsFitInLocalMemory(t *testing.T) {
+	for _, p := range []path{cpu, portable} {
+		for _, size := range []int{1 << 10, 4 << 10, 16 << 10, 32 << 10, 48 << 10} {
+			d := device{path: p, localMemory: size}
+			for bins := 1; d.binSlices(bins) > 0; bins++ {
+				counters := ceilDiv(bins, d.binSlices(bins)) + 1
+				if need := 4 * counters * d.binCopies(counters); need >= size {
+					t.Fatalf("%+v: %d bins take %d bytes", d, bins, need)
+				}
+			}
+		}
+	}
+}
