@@ -3,7 +3,6 @@ package crew
 import (
 	"runtime"
 	"sync"
-	"sync/atomic"
 	"testing"
 	"time"
 )
@@ -34,10 +33,14 @@ func TestEachCallsOnceAndHelpersLeave(t *testing.T) {
 }
 
 func TestNoJobIsLostAtAHelpersDeadline(t *testing.T) {
-	var ran atomic.Int32
-	for i := range int32(6) {
-		Go(func() { ran.Add(1) })
-		Await(func() bool { return ran.Load() == i+1 })
+	for i := range 6 {
+		ran := make(chan struct{})
+		Go(func() { close(ran) })
+		select {
+		case <-ran:
+		case <-time.After(10 * time.Second):
+			t.Fatalf("job %d never ran", i)
+		}
 		time.Sleep(linger + time.Duration(i-3)*100*time.Microsecond)
 	}
 }
