@@ -31,7 +31,7 @@ test-all: test
 # The tests in which goroutines meet.
 test-race:
 	@scripts/need device $(TEST_PACKAGES)
-	CGO_ENABLED=1 $(GO_TEST) -race ./cl/... ./clgl ./pool ./examples/server ./internal/cache
+	CGO_ENABLED=1 $(GO_TEST) -race ./cl/... ./clgl ./pool ./examples/server ./internal/cache ./internal/crew
 	CGO_ENABLED=1 $(GO_TEST) -race -run 'Concurrent|Faults|Reused' ./algo
 
 # Ten minutes of random calls, then ten million launches and a thousand contexts.

@@ -1,7 +1,6 @@
 package cl
 
 import (
-	"bytes"
 	"runtime"
 	"sync"
 )
@@ -15,8 +14,16 @@ const (
 	cacheLine   = 64
 )
 
+// ballastMemory is outside the heap, where it would put off collections, and takes no room until it is written.
+var ballastMemory [ballastSize]byte
+
 // ballast is written once, or all its pages would be the same one.
-var ballast = sync.OnceValue(func() []byte { return bytes.Repeat([]byte{1}, ballastSize) })
+var ballast = sync.OnceValue(func() []byte {
+	for i := 0; i < ballastSize; i += cacheLine {
+		ballastMemory[i] = 1
+	}
+	return ballastMemory[:]
+})
 
 // An evictor empties the cache of the core that it runs on by reading other memory.
 type evictor struct{ at, left int }
