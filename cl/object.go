@@ -82,7 +82,9 @@ func elementType[T any]() (*ctype.Go, error) {
 // newObject gives memory to the user, as a child of parent.
 func (c *Context) newObject(kind objectKind, m *memory, elem *ctype.Go, parent *resource) (*object, error) {
 	o := &object{kind: kind, c: c, mem: m, elem: elem, part: box.Part{Size: box.Size{m.size, 1, 1}}}
-	m.owned = kind.String()
+	if parent == &c.core.resource { // one that closes with its buffer is no leak, whenever it is collected
+		m.owned = kind.String()
+	}
 	if m.size >= touchSize { // smaller ones are not worth a search when memory is short
 		alive := weak.Make(o)
 		m.dropped = func() bool { return alive.Value() == nil }

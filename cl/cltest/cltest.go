@@ -39,7 +39,8 @@ func Run(t *testing.T, test func(t *testing.T, c *cl.Context), needs ...cl.Filte
 
 // NewContext returns a context that is closed when the test and its later cleanups are done. The test fails
 // if a buffer, image, pipe, sampler, program or queue was not closed by then, even one that the
-// collector has freed. Views, kernels, events and what [cl.Attach] holds need no closing.
+// collector has freed. Views, images over buffers, kernels, events and what [cl.Attach] holds need no
+// closing.
 func NewContext(t testing.TB, devices ...*cl.Device) *cl.Context {
 	t.Helper()
 	c, err := cl.NewContext(devices)

@@ -45,6 +45,14 @@ func TestLeaksFailTheTest(t *testing.T) {
 	}
 }
 
+func TestImageOverABufferIsNoLeak(t *testing.T) {
+	cltest.Run(t, func(t *testing.T, c *cl.Context) {
+		testenv.Must(cl.ImageOver(cltest.Buffer(t, c, make([]byte, 64)), cl.ImageFormat{Order: cl.OrderRGBA, Type: cl.ChannelUnorm8}))
+		runtime.GC()
+		time.Sleep(10 * time.Millisecond)
+	}, func(d *cl.Device) bool { return d.Info().ImageSupport })
+}
+
 func TestRunVisitsEachDevice(t *testing.T) {
 	var seen []*cl.Device
 	cltest.Run(t, func(t *testing.T, c *cl.Context) {
