@@ -61,11 +61,15 @@ func (f *buildFlags) open() (*cl.Context, error) {
 // release closes a context, but leaves a compile behind if the user has stopped waiting for it.
 func release(ctx context.Context, c *cl.Context) { _ = c.Shutdown(ctx) }
 
-// build compiles a file. It writes the compiler's messages to w, whatever the outcome.
-func (f *buildFlags) build(ctx context.Context, c *cl.Context, path string, w io.Writer) (*cl.Program, error) {
+// build compiles a file, unless vet refuses its text. It writes the compiler's messages to w, whatever the
+// outcome.
+func (f *buildFlags) build(ctx context.Context, c *cl.Context, path string, w io.Writer, vet func(text string) error) (*cl.Program, error) {
 	file, err := kernelfile.Open(path, f.includes)
 	if err != nil {
 		return nil, err
+	}
+	if err := vet(file.Text()); err != nil {
+		return nil, fmt.Errorf("%s: %w", path, err)
 	}
 	var opts []cl.BuildOption
 	for _, define := range f.defines {

@@ -37,7 +37,7 @@ kernel's signature and limits to standard output.`,
 		for _, path := range paths {
 			var diagnostics bytes.Buffer
 			bar := newProgress(cmd.ErrOrStderr(), "building "+path, -1)
-			program, err := f.build(cmd.Context(), c, path, &diagnostics)
+			program, err := f.build(cmd.Context(), c, path, &diagnostics, func(string) error { return nil })
 			endProgress(bar)
 			cmd.PrintErr(diagnostics.String())
 			if err == nil {

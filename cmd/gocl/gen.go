@@ -13,6 +13,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/gocl/gocl/cmd/gocl/internal/bindgen"
+	"github.com/gocl/gocl/cmd/gocl/internal/cdecl"
 	"github.com/gocl/gocl/internal/atomicfile"
 )
 
@@ -109,7 +110,7 @@ func (f *genFlags) generate(cmd *cobra.Command, path string, diagnostics io.Writ
 		return nil, err
 	}
 	defer release(cmd.Context(), c)
-	program, err := f.build(cmd.Context(), c, path, diagnostics)
+	program, err := f.build(cmd.Context(), c, path, diagnostics, func(text string) error { return cdecl.Scan(text).CheckLimits() })
 	if err != nil {
 		return nil, err
 	}

@@ -74,7 +74,7 @@ func Generate(ctx context.Context, p *cl.Program, config Config) ([]byte, error)
 	for _, flag := range config.Flags {
 		cc.flags = append(cc.flags, flag)
 	}
-	text := strings.ReplaceAll(p.Source(), "\r\n", "\n") // the same from any checkout
+	text := cdecl.UnixLines(p.Source()) // the same from any checkout
 	decls, err := cc.declarations(ctx, text)
 	if err != nil {
 		return nil, err

@@ -52,7 +52,7 @@ type expander struct {
 
 func (x *expander) spend(steps, depth int) bool {
 	if x.steps += steps; x.steps > maxSteps || depth > maxDepth {
-		x.err = fmt.Errorf("macros expand past the limit of %d tokens or %d levels", maxSteps, maxDepth)
+		x.err = fmt.Errorf("macros expand past the limit of %d steps or %d nested calls", maxSteps, maxDepth)
 	}
 	return x.err == nil
 }

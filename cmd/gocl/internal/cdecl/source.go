@@ -1,6 +1,7 @@
 package cdecl
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -16,7 +17,7 @@ type Source struct {
 
 // Scan splits a text into tokens.
 func Scan(text string) *Source {
-	text = splice.ReplaceAllString(lineBreaks.Replace(text), "")
+	text = splice.ReplaceAllString(UnixLines(text), "")
 	return &Source{text, splitLines(text)}
 }
 
@@ -41,11 +42,28 @@ func (s *Source) Marked() (text string, marks []string) {
 
 func mark(branch int) string { return fmt.Sprint("gocl_branch_", branch) }
 
+// CheckLimits fails if the macros of all branches together are past the limits. It needs no compiler, which
+// could take all memory for such a text.
+func (s *Source) CheckLimits() error {
+	x, _, _ := s.preprocess(func(int) bool { return true }) // an #include may be in a branch that is never taken
+	return x.err
+}
+
 // Parse reads the declarations in the branches whose marks are taken. What it cannot follow it leaves
 // out. It fails on an #include that is still there, and past its limits on macros.
 func (s *Source) Parse(taken map[string]bool) (*Decls, error) {
-	x := expander{macros: map[string]*macro{}}
-	var code, pending []token
+	x, code, includeErr := s.preprocess(func(branch int) bool { return taken[mark(branch)] })
+	if err := cmp.Or(includeErr, x.err); err != nil {
+		return nil, err
+	}
+	d := &Decls{named: map[string]*Type{}, macros: x.macros}
+	(&parser{Decls: d, tokens: code}).unit()
+	return d, nil
+}
+
+func (s *Source) preprocess(isTaken func(branch int) bool) (x expander, code []token, includeErr error) {
+	x.macros = map[string]*macro{}
+	var pending []token
 	var open []bool // whether each branch around this line is taken
 	branch := 0
 	for _, l := range s.lines {
@@ -55,12 +73,12 @@ func (s *Source) Parse(taken map[string]bool) (*Decls, error) {
 		}
 		switch {
 		case opensBranch(name):
-			open, branch = append(open, taken[mark(branch)]), branch+1
+			open, branch = append(open, isTaken(branch)), branch+1
 		case len(open) > 0 && !open[len(open)-1]:
 		case !isDirective:
 			pending = append(pending, l.tokens...)
 		case source.ReadsFile(name):
-			return nil, fmt.Errorf("#%s %s is left to the driver, so it cannot be embedded: spell out a path that is relative to this file or to a folder of -I", name, join(rest))
+			includeErr = cmp.Or(includeErr, fmt.Errorf("#%s %s is left to the driver, so it cannot be embedded: spell out a path that is relative to this file or to a folder of -I", name, join(rest)))
 		case len(rest) > 0 && (name == "define" || name == "undef"):
 			code, pending = append(code, x.expand(pending, 0)...), nil
 			if delete(x.macros, rest[0].text); name == "define" {
@@ -69,12 +87,7 @@ func (s *Source) Parse(taken map[string]bool) (*Decls, error) {
 		}
 	}
 	code = append(code, x.expand(pending, 0)...)
-	if x.err != nil {
-		return nil, x.err
-	}
-	d := &Decls{named: map[string]*Type{}, macros: x.macros}
-	(&parser{Decls: d, tokens: code}).unit()
-	return d, nil
+	return x, code, includeErr
 }
 
 func join(tokens []token) string {

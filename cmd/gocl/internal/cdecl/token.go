@@ -50,6 +50,9 @@ var (
 	splice     = regexp.MustCompile(`\\[ \t]*\n`)
 )
 
+// UnixLines turns every kind of line break into LF.
+func UnixLines(text string) string { return lineBreaks.Replace(text) }
+
 // splitLines returns the lines that have tokens. The text has no splices, and its line breaks are LF.
 func splitLines(text string) []line {
 	var lines []line

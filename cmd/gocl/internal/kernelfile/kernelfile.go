@@ -24,7 +24,11 @@ type File struct {
 	path   string   // absolute, as are the rest
 	search []string // folders
 	root   string   // the folder that names in the program's text start from
+	text   string
 }
+
+// Text returns the file with its includes written in.
+func (f *File) Text() string { return f.text }
 
 // Open finds a file and its includes. Those are looked for beside the file that has them, then in each
 // of includeDirs, then beside the file at path.
@@ -75,7 +79,10 @@ func (f *File) reads() (paths []string, err error) {
 		}
 		return file, err
 	})
-	_, err = source.Load(source.Input{Name: name, FS: record, Roots: []fs.FS{openFunc(f.forward)}})
+	unit, err := source.Load(source.Input{Name: name, FS: record, Roots: []fs.FS{openFunc(f.forward)}})
+	if err == nil && f.text == "" {
+		f.text = unit.Text
+	}
 	return paths, err
 }
 
