@@ -197,3 +197,22 @@ func TestFilter(t *testing.T) {
 		testFilter[float64](t, c)
 	})
 }
+
+func TestFilterOfRareElements(t *testing.T) {
+	onEachPath(t, func(t *testing.T, c *cl.Context) {
+		n := 200<<14 + 5
+		if isSimulator(c) {
+			n = 10_000
+		}
+		src, dst := cltest.Buffer(t, c, make([]uint32, n)), cltest.Buffer(t, c, make([]uint32, n))
+		check(t, algo.Map(t.Context(), c.Queue(), src, "i"))
+		for _, step := range []int{n, n/2 - 3, n/7 + 1, 40_009} {
+			var want []uint32
+			for x := 3; x < n; x += step {
+				want = append(want, uint32(x))
+			}
+			kept := must(algo.Filter(t.Context(), c.Queue(), dst, src, "x % every == 3", algo.Const("every", uint32(step))))
+			testenv.Equal(t, cltest.Read(t, must(dst.Slice(0, kept))), want)
+		}
+	})
+}

@@ -75,16 +75,19 @@ INLINE void publish(volatile global ulong *state, ulong flag, ulong value) {
 	UNROLL for (uint w = 0; w < WORDS; w++) state[w] = flag << 32 | (uint)(value >> 32 * w);
 }
 
-// Returns the sum of the earlier tiles. Each work-item reads one of them, as far back as the nearest
-// that knows its running total.
-INLINE ACC look_back(volatile global ulong *states, uint number, ACC total, local ACC *work, local uint *nearest) {
+// Makes a tile's own total known. A barrier must come before look_back.
+INLINE void announce(volatile global ulong *states, uint number, ACC total, local uint *nearest) {
 	if (ITEM == 0) {
 		publish(states + number * WORDS, OWN_TOTAL, total);
 		*nearest = THREADS;
 	}
-	BARRIER;
+}
+
+// Returns the sum of the earlier tiles, if it is needed. Each work-item reads one of them, as far back as
+// the nearest that knows its running total.
+INLINE ACC look_back(volatile global ulong *states, uint number, ACC total, bool needed, local ACC *work, local uint *nearest) {
 	ACC before = 0;
-	uint found = THREADS;
+	uint found = needed ? THREADS : 0;
 	for (int first = (int)number - 1; found == THREADS; first -= THREADS) {
 		const int other = first - (int)ITEM;
 		ulong low = (ulong)RUNNING_TOTAL << 32, high = low;
@@ -99,7 +102,7 @@ INLINE ACC look_back(volatile global ulong *states, uint number, ACC total, loca
 		group_scan(ITEM <= found ? (ACC)(high << 32 | (uint)low) : 0, 0, work, &sum);
 		before += sum;
 	}
-	if (ITEM == 0) publish(states + number * WORDS, RUNNING_TOTAL, (ACC)(before + total));
+	if (ITEM == 0 && needed) publish(states + number * WORDS, RUNNING_TOTAL, (ACC)(before + total));
 	return before;
 }
 #else
@@ -131,6 +134,9 @@ KERNEL scan(FOLD_PARAMS, SPAN(out), uint inclusive, global uint *count EACH_CONS
 	DECLARE_WORK;
 #if LOOKBACK
 	local uint shared[2];
+	local ACC back_work[GROUP_WORK];
+	global ulong *states = (global ulong *)partials + 1;
+	ACC carry;
 	const uint tile = take_ticket(partials, shared) * TILE;
 	{
 #else
@@ -155,7 +161,7 @@ KERNEL scan(FOLD_PARAMS, SPAN(out), uint inclusive, global uint *count EACH_CONS
 #endif
 		const ACC total = scan_rows(rows, identity, work);
 #if LOOKBACK
-		ACC carry = look_back((global ulong *)partials + 1, tile / TILE, total, work, shared + 1);
+		announce(states, tile / TILE, total, shared + 1);
 #endif
 #if FILTER
 		UNROLL for (uint done = 0; done < TILE; done += STAGE) {
@@ -171,11 +177,21 @@ KERNEL scan(FOLD_PARAMS, SPAN(out), uint inclusive, global uint *count EACH_CONS
 				}
 			}
 			BARRIER;
+#if LOOKBACK
+			// The earlier tiles have had the staging's time to get ready. One that keeps nothing need not wait
+			// for them, but now and then does, so that no other has far to look.
+			const bool needed = total || tile / TILE % 64 == 63 || tile + TILE >= n;
+			if (done == 0) carry = look_back(states, tile / TILE, total, needed, back_work, shared + 1);
+#endif
 			for (uint i = done + ITEM; i < min(total, done + STAGE); i += THREADS) out[carry + i] = memory.stage[i - done];
 		}
 		BARRIER;
 		if (ITEM == 0 && tile + TILE >= n) *count = carry + total;
 #else
+#if LOOKBACK
+		BARRIER;
+		carry = look_back(states, tile / TILE, total, true, back_work, shared + 1);
+#endif
 		UNROLL for (uint r = 0; r < ROWS; r++) {
 			ACC run = rows[r];
 			UNROLL for (uint e = 0; e < 4; e++) {
