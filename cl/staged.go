@@ -17,7 +17,7 @@ import (
 // The bus idles a little between blocks, so those are large; the cores share a block in pieces, so the
 // first one is soon full.
 const (
-	stagingSize = 4 << 20
+	stagingSize = 2 << 20
 	// pinningPays is the size of a transfer for which it is worth waiting until blocks are pinned.
 	pinningPays = 64 << 20
 	ringBlocks  = 7
