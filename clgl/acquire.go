@@ -134,7 +134,7 @@ func (s *scope) begin(ctx context.Context) (err error) {
 	}
 	if slices.ContainsFunc(s.items, item.isShared) {
 		s.c.gl.Finish()
-		if s.loan, err = borrow(s.q, s.items); err != nil {
+		if s.loan, err = s.c.borrow(s.q, s.items); err != nil {
 			s.abandon()
 		}
 	}
@@ -145,7 +145,7 @@ func (s *scope) end(ctx context.Context) (err error) {
 	glErr := s.c.enter() // f may have closed the context, or made another one current
 	defer runtime.UnlockOSThread()
 	if s.loan != nil {
-		defer s.loan.free()
+		defer s.c.keeper.end(s.loan)
 	}
 	if s.loan != nil && !errors.Is(glErr, ErrNoContext) {
 		err = s.loan.giveBack(ctx)

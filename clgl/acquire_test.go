@@ -238,6 +238,60 @@ func TestDeadlineLeavesTheObjectsUsable(t *testing.T) {
 	})
 }
 
+func TestClosingGivesBackWhatIsStillLent(t *testing.T) {
+	for name, leaveLent := range map[string]func(*rig, counter){
+		"deadline": func(r *rig, c counter) {
+			ctx, cancel := context.WithCancel(r.Context())
+			defer cancel()
+			gate := must(r.c.NewUserEvent())
+			defer runtime.KeepAlive(gate)
+			fails(r, r.c.Acquire(ctx, r.q, func() error { defer cancel(); return c.add(0, gate.Event) }, c.b), context.Canceled)
+		},
+		"refusal": func(r *rig, c counter) {
+			intercept(r.T, func(call testdriver.Call) uintptr {
+				if call.Name == "clEnqueueReleaseGLObjects" {
+					return call.Fail(raw.OUT_OF_RESOURCES)
+				}
+				return call.Forward()
+			})
+			if err := r.acquire(nothing, c.b); r.c.Mode() == clgl.Shared {
+				fails(r, err, "release")
+			}
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			each(t, func(r *rig) {
+				c := r.newCounter()
+				check(r, r.acquire(c.addOne, c.b))
+				leaveLent(r, c)
+				calls := record(r.T)
+				check(r, errors.Join(c.b.Close(), r.c.Close(), r.c.Close()))
+				if n := calls("clEnqueueReleaseGLObjects"); r.c.Mode() == clgl.Shared && n != 1 {
+					r.Errorf("%d releases", n)
+				}
+				c.startsAt(1)
+			})
+		})
+	}
+}
+
+func TestCollectorGivesBackWhatIsStillLent(t *testing.T) {
+	withGL(t, func(r *rig) {
+		name, released, c := r.newBuffer(count(9, 0)), make(chan bool, 1), must(clgl.Open(clgl.Auto))
+		b, gate := must(clgl.Buffer[int32](c, name)), must(c.NewUserEvent())
+		check(r, b.OnRelease(func() { released <- true }))
+		ctx, cancel := context.WithCancel(r.Context())
+		defer cancel()
+		fill := func() error { defer cancel(); return errOf(b.Fill(c.Queue(), 1, gate.Event)) }
+		fails(r, c.Acquire(ctx, c.Queue(), fill, b), context.Canceled)
+		runtime.KeepAlive(gate)
+		if !testenv.Eventually(func() bool { return len(released) > 0 && len(testdriver.Live()) == 0 }) {
+			r.Fatal("these were not freed:", testdriver.Live())
+		}
+		testenv.Equal(r, r.bufferData(name, 9), count(9, 0))
+	})
+}
+
 func TestClosingInsideAcquire(t *testing.T) {
 	each(t, func(r *rig) {
 		k := r.kernel("plus")

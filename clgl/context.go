@@ -1,6 +1,7 @@
 package clgl
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -45,6 +46,7 @@ type Context struct {
 	*cl.Context
 
 	gl         *gl.Context
+	keeper     *keeper
 	asked, got Mode
 	whyCopied  error
 }
@@ -99,6 +101,7 @@ func newContext(op string, mode Mode, candidates func(*gl.Context) ([][]*cl.Devi
 		g.Close()
 		return nil, fail(op, err)
 	}
+	c.keeper = newKeeper(c.Context)
 	return c, nil
 }
 
@@ -172,7 +175,11 @@ func (c *Context) Shutdown(ctx context.Context) error {
 	runtime.LockOSThread()
 	defer runtime.UnlockOSThread()
 	defer c.gl.Close()
-	return c.Context.Shutdown(ctx)
+	err := c.Context.Shutdown(ctx)
+	if err != nil && (ctx == nil || ctx.Err() != nil) {
+		return err
+	}
+	return cmp.Or(err, fail("give objects back", c.keeper.settle()))
 }
 
 func (c *Context) String() string {

@@ -5,7 +5,6 @@ import (
 	"context"
 	"fmt"
 	"runtime"
-	"sync"
 
 	"github.com/gocl/gocl/cl"
 	"github.com/gocl/gocl/cl/raw"
@@ -16,22 +15,22 @@ import (
 // so it can give them back whatever has been closed meanwhile.
 type loan struct {
 	q       *cl.Queue
-	keeper  *keeper
+	ext     *raw.Extensions
 	queue   raw.CommandQueue
 	objects []*object
 	handles []raw.Mem
+	taken   []*object // those that an earlier loan had not left with the driver
 }
 
 // borrow takes the shared objects from OpenGL, whose commands have ended.
-func borrow(q *cl.Queue, items []item) (*loan, error) {
-	k, err := cl.Attach(q.Context(), func() *keeper { return new(keeper) })
-	if err != nil {
+func (c *Context) borrow(q *cl.Queue, items []item) (*loan, error) {
+	if _, err := cl.Attach(c.Context, func() *keeper { return c.keeper }); err != nil {
 		return nil, err
 	}
-	k.begin(q.Context().Raw())
-	l := &loan{q: q, keeper: k}
+	c.keeper.begin()
+	l := &loan{q: q, ext: extensionsOf(q.Device())}
 	if err := l.take(items); err != nil {
-		l.free()
+		c.keeper.end(l)
 		return nil, err
 	}
 	return l, nil
@@ -48,6 +47,7 @@ func (l *loan) take(items []item) error {
 	}
 	l.queue = queue
 	var missing []raw.Mem
+	var taken []*object
 	for _, it := range items {
 		if !it.isShared() {
 			continue
@@ -60,17 +60,18 @@ func (l *loan) take(items []item) error {
 			return err
 		}
 		l.objects, l.handles = append(l.objects, it.object), append(l.handles, handle)
-		if !it.lent {
-			missing = append(missing, handle)
+		if !it.lent.Load() {
+			missing, taken = append(missing, handle), append(taken, it.object)
 		}
 	}
 	if len(missing) == 0 {
 		return nil
 	}
-	if err := extensionsOf(l.q.Device()).EnqueueAcquireGLObjects(queue, uint32(len(missing)), &missing[0], 0, nil, nil); err != nil {
+	if err := l.ext.EnqueueAcquireGLObjects(queue, uint32(len(missing)), &missing[0], 0, nil, nil); err != nil {
 		return err
 	}
-	l.mark(true)
+	l.taken = taken
+	markLent(taken)
 	if l.q.Options()&cl.OutOfOrder != 0 {
 		return raw.EnqueueBarrierWithWaitList(queue, 0, nil, nil)
 	}
@@ -91,11 +92,11 @@ func (l *loan) giveBack(ctx context.Context) error {
 		return workErr
 	}
 	var released raw.Event
-	if err := extensionsOf(l.q.Device()).EnqueueReleaseGLObjects(l.queue, uint32(len(l.handles)), &l.handles[0], 0, nil, &released); err != nil {
+	if err := l.release(&released); err != nil || released == 0 {
 		return cmp.Or(workErr, err)
 	}
 	defer raw.ReleaseEvent(released)
-	if l.mark(false); work != nil {
+	if work != nil {
 		if workErr = work.Wait(ctx); workErr != nil && ctx.Err() != nil {
 			_ = raw.Flush(l.queue) // so that the release follows with no further call
 			return workErr
@@ -115,9 +116,28 @@ func driverHas(e *cl.Event) bool {
 	return err == nil && command != raw.COMMAND_USER
 }
 
-func (l *loan) mark(lent bool) {
-	for _, o := range l.objects {
-		o.lent = lent
+// release enqueues giving back those of the objects that are lent, if there are any.
+func (l *loan) release(event *raw.Event) error {
+	var objects []*object
+	var handles []raw.Mem
+	for i, o := range l.objects {
+		if o.lent.Swap(false) {
+			objects, handles = append(objects, o), append(handles, l.handles[i])
+		}
+	}
+	if len(handles) == 0 {
+		return nil
+	}
+	err := l.ext.EnqueueReleaseGLObjects(l.queue, uint32(len(handles)), &handles[0], 0, nil, event)
+	if err != nil {
+		markLent(objects)
+	}
+	return err
+}
+
+func markLent(objects []*object) {
+	for _, o := range objects {
+		o.lent.Store(true)
 	}
 }
 
@@ -127,37 +147,5 @@ func (l *loan) free() {
 	}
 	if l.queue != 0 {
 		_ = raw.ReleaseCommandQueue(l.queue)
-	}
-	l.keeper.end()
-}
-
-// A keeper makes a context that is closed during a loan outlive the loan's references. NVIDIA's driver
-// has hung when they went last, and takes too long to release a context for each loan to retain it.
-type keeper struct {
-	mu       sync.Mutex
-	context  raw.Context
-	loans    int
-	retained bool
-}
-
-func (k *keeper) begin(c raw.Context) {
-	k.mu.Lock()
-	defer k.mu.Unlock()
-	k.context, k.loans = cmp.Or(k.context, c), k.loans+1
-}
-
-func (k *keeper) Close() error {
-	k.mu.Lock()
-	defer k.mu.Unlock()
-	k.retained = k.loans > 0 && k.context != 0 && raw.RetainContext(k.context) == nil
-	return nil
-}
-
-func (k *keeper) end() {
-	k.mu.Lock()
-	defer k.mu.Unlock()
-	if k.loans--; k.loans == 0 && k.retained {
-		k.retained = false
-		_ = raw.ReleaseContext(k.context)
 	}
 }

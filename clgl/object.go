@@ -19,9 +19,9 @@ type object struct {
 	twinOf   func(cl.AnyMemory) (twin, bool) // false for another type
 	length   int
 	acquired atomic.Bool
+	lent     atomic.Bool // the driver has acquired it
 
 	filled bool            // the twin has had OpenGL's contents
-	lent   bool            // the driver has acquired it
 	busy   <-chan struct{} // the end of the work that a cancelled Acquire left behind
 }
 

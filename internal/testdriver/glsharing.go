@@ -49,13 +49,19 @@ func (s *GLSharing) Handle(c Call) uintptr {
 	case c.Name == "clCreateFromGLTexture":
 		return s.create(c, gl.Ref{Target: gl.Enum(c.Args[2]), Level: int(c.Args[3]), Name: uint32(c.Args[4])}, c.Args[5])
 	case c.Name == "clEnqueueAcquireGLObjects", c.Name == "clEnqueueReleaseGLObjects":
-		for _, handle := range unsafe.Slice((*uintptr)(ffi.Pointer(c.Args[2])), uint32(c.Args[1])) {
-			if s.move(raw.CommandQueue(c.Args[0]), handle, strings.Contains(c.Name, "Acquire")) != nil {
+		handles, acquire := unsafe.Slice((*uintptr)(ffi.Pointer(c.Args[2])), uint32(c.Args[1])), strings.Contains(c.Name, "Acquire")
+		for _, handle := range handles {
+			if s.move(raw.CommandQueue(c.Args[0]), handle, acquire) != nil {
 				return c.Fail(raw.INVALID_GL_OBJECT)
 			}
 		}
 		if c.Args[5] != 0 && raw.EnqueueMarkerWithWaitList(raw.CommandQueue(c.Args[0]), 0, nil, (*raw.Event)(ffi.Pointer(c.Args[5]))) != nil {
 			return c.Fail(raw.OUT_OF_RESOURCES)
+		}
+		s.mu.Lock()
+		defer s.mu.Unlock()
+		for _, handle := range handles {
+			s.objects[handle].acquired = acquire
 		}
 		return 0
 	}
@@ -168,7 +174,9 @@ func (s *GLSharing) move(q raw.CommandQueue, handle uintptr, acquire bool) error
 	if o == nil || o.acquired == acquire {
 		return raw.INVALID_GL_OBJECT
 	}
-	o.acquired = acquire
+	if !acquire && withGL(func(*gl.Context) error { return nil }) != nil {
+		return nil // NVIDIA's driver releases on any thread; here the data cannot follow
+	}
 	forBuffer, forImage, inGL := raw.EnqueueReadBuffer, raw.EnqueueReadImage, (*gl.Context).Upload
 	if acquire {
 		forBuffer, forImage, inGL = raw.EnqueueWriteBuffer, raw.EnqueueWriteImage, (*gl.Context).Download

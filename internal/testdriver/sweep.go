@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"runtime"
+	"runtime/debug"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -36,6 +37,9 @@ func (f fault) answer(c Call) uintptr {
 		} else {
 			c.Forward()
 		}
+	}
+	if f.forGood && c.Name == "clEnqueueReleaseGLObjects" && c.Args[5] == 0 { // nor does a lost device hold any
+		c.Forward()
 	}
 	return c.Fail(f.code)
 }
@@ -73,7 +77,10 @@ func Sweep(t *testing.T, scenario func() error) {
 				}
 				return c.Forward()
 			})
-			watchdog := time.AfterFunc(time.Minute, func() { panic(fmt.Sprintf("it hangs when call %d, %s, fails with %+v", n, *failed.Load(), f)) })
+			watchdog := time.AfterFunc(time.Minute, func() {
+				debug.SetTraceback("all")
+				panic(fmt.Sprintf("it hangs when call %d, %s, fails with %+v", n, *failed.Load(), f))
+			})
 			err := scenario()
 			watchdog.Stop()
 			after := settled(before)

@@ -1,0 +1,105 @@
+package clgl
+
+import (
+	"cmp"
+	"maps"
+	"runtime"
+	"slices"
+	"sync"
+
+	"github.com/gocl/gocl/cl"
+	"github.com/gocl/gocl/cl/raw"
+)
+
+// A keeper sees that loans end in the order that NVIDIA's driver needs, which else hangs: objects are
+// given back before they are freed, and a context that is closed during a loan outlives the loan's
+// references. Releasing a context takes too long for each loan to retain it.
+type keeper struct {
+	mu       sync.Mutex
+	context  raw.Context
+	loans    int
+	retained bool
+	overdue  []*loan // those whose Acquire has returned without giving their objects back
+	// busy has the end of the work that those left behind.
+	busy map[*object]<-chan struct{}
+}
+
+func newKeeper(c *cl.Context) *keeper {
+	k := &keeper{context: c.Raw(), busy: map[*object]<-chan struct{}{}}
+	runtime.AddCleanup(c, func(k *keeper) { go k.settleDropped() }, k)
+	return k
+}
+
+func (k *keeper) begin() {
+	k.mu.Lock()
+	defer k.mu.Unlock()
+	k.loans++
+}
+
+func (k *keeper) Close() error {
+	k.mu.Lock()
+	defer k.mu.Unlock()
+	k.retain()
+	return nil
+}
+
+func (k *keeper) retain() {
+	k.retained = k.retained || k.loans > 0 && raw.RetainContext(k.context) == nil
+}
+
+// end takes a loan whose Acquire is over.
+func (k *keeper) end(l *loan) {
+	k.mu.Lock()
+	defer k.mu.Unlock()
+	l.q = nil // or the context could never be collected
+	k.overdue = append(k.overdue, l)
+	if k.prune(); len(k.overdue) > 0 {
+		k.retain() // a context that is dropped does not call Close
+		for _, o := range l.objects {
+			if o.busy != nil {
+				k.busy[o] = o.busy
+			}
+		}
+	}
+}
+
+// settleDropped is settle for a context that has been collected, whose commands may not have ended.
+func (k *keeper) settleDropped() {
+	k.mu.Lock()
+	busy := slices.Collect(maps.Values(k.busy))
+	k.mu.Unlock()
+	for _, done := range busy {
+		<-done
+	}
+	_ = k.settle() // there is no one to tell
+}
+
+// settle gives back what is overdue, once the context is closed and its commands have ended.
+func (k *keeper) settle() (err error) {
+	k.mu.Lock()
+	defer k.mu.Unlock()
+	for _, l := range k.overdue {
+		releaseErr, lost := l.release(nil), raw.Finish(l.queue)
+		if err = cmp.Or(err, releaseErr, lost); lost != nil {
+			l.taken = nil // there is no more to wait for
+		}
+	}
+	k.prune()
+	return err
+}
+
+func (k *keeper) prune() {
+	k.overdue = slices.DeleteFunc(k.overdue, func(l *loan) bool {
+		if slices.ContainsFunc(l.taken, func(o *object) bool { return o.lent.Load() }) {
+			return false
+		}
+		l.free()
+		k.loans--
+		return true
+	})
+	maps.DeleteFunc(k.busy, func(o *object, _ <-chan struct{}) bool { return !o.lent.Load() })
+	if k.loans == 0 && k.retained {
+		k.retained = false
+		_ = raw.ReleaseContext(k.context)
+	}
+}
