@@ -93,6 +93,7 @@ func TestSlowDeviceLeavesTheLastTasks(t *testing.T) {
 			p := must(pool.New(t.Context(), set, func(_ context.Context, q *cl.Queue) (bool, error) {
 				return q.Context() == set.Contexts()[1], nil
 			}))
+			pool.MakeHost(p, -1)
 			start, fastTasks := time.Now(), 0
 			must(pool.Map(t.Context(), p, count(0, 250), func(_ context.Context, _ *cl.Queue, slow bool, _ int32) (int32, error) {
 				took := c.slow
@@ -107,6 +108,45 @@ func TestSlowDeviceLeavesTheLastTasks(t *testing.T) {
 			}))
 			if took, slowTasks := time.Since(start), p.Stats()[1].Succeeded; took > c.want || slowTasks != c.wantSlowTasks {
 				t.Errorf("%s: took %d with %d tasks on the slow device", c.name, took, slowTasks)
+			}
+			check(t, p.Close())
+		})
+	}
+}
+
+// While the slow device works, the fast one's tasks take a tenth longer.
+func TestSlowCPULeavesTheCoresToTheGPU(t *testing.T) {
+	const tasks, alone = 4000, 10
+	for _, c := range []struct {
+		name       string
+		host       int
+		slow, want time.Duration
+		slowTasks  [2]int // the least and the most
+	}{
+		{"a CPU that adds little mostly rests", 1, 2500, tasks * alone * 102 / 100, [2]int{3, 4}},
+		{"one that adds a seventh does not", 1, 77, tasks * alone * 97 / 100, [2]int{490, 510}},
+		{"nor does another slow device", -1, 2500, tasks * alone * 110 / 100, [2]int{16, 18}},
+	} {
+		set := newSet(t, 2)
+		synctest.Test(t, func(t *testing.T) {
+			p := must(pool.New(t.Context(), set, func(_ context.Context, q *cl.Queue) (bool, error) {
+				return q.Context() == set.Contexts()[1], nil
+			}))
+			pool.MakeHost(p, c.host)
+			var crowding atomic.Int64
+			start := time.Now()
+			must(pool.Map(t.Context(), p, count(0, tasks), func(_ context.Context, _ *cl.Queue, slow bool, _ int32) (int32, error) {
+				took := alone + time.Duration(crowding.Load())
+				if slow {
+					took = c.slow
+					crowding.Store(alone / 10)
+					defer crowding.Store(0)
+				}
+				time.Sleep(took)
+				return 0, nil
+			}))
+			if took, n := time.Since(start), p.Stats()[1].Succeeded; took > c.want || n < c.slowTasks[0] || n > c.slowTasks[1] {
+				t.Errorf("%s: took %d with %d tasks on the slow device", c.name, took, n)
 			}
 			check(t, p.Close())
 		})

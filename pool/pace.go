@@ -2,12 +2,17 @@ package pool
 
 import "time"
 
-// muchFaster is the ratio of task times past which a device counts as faster than another, and not just
-// as having had the easier tasks.
-const muchFaster = 4
+const (
+	// muchFaster is the ratio of task times past which a device counts as faster than another, and not just
+	// as having had the easier tasks.
+	muchFaster = 4
+	// The host's CPU takes its cores from the threads that feed the other devices. If those do so many times
+	// its work, that costs more than it adds, and it rests for as many of its task times after each task.
+	dwarfed = 10
+)
 
 // A pace is how long the tasks of one job take on each device. It keeps a slow device from taking one of
-// the last tasks, which the whole job would then wait for.
+// the last tasks, which the whole job would then wait for, and a slow CPU from slowing the others.
 type pace struct {
 	timings []timing // by device
 	latest  time.Time
@@ -16,6 +21,7 @@ type pace struct {
 type timing struct {
 	tasks int
 	total time.Duration
+	ended time.Time // the last one
 }
 
 // mean returns the time of a task, or 0 if it is unknown. The first one may include compiling, so it
@@ -31,7 +37,7 @@ func (p *pace) record(device int, took time.Duration, now time.Time) {
 		t.total = 0
 	}
 	t.total += took
-	p.latest = now
+	t.ended, p.latest = now, now
 }
 
 // holdBack returns how long a device should leave the remaining tasks to faster ones, which is not
@@ -40,14 +46,22 @@ func (p *pace) holdBack(device, remaining int, devices []*device, now time.Time)
 	if p.timings == nil {
 		return 0
 	}
-	own, rate := p.timings[device].mean(), 0.0
+	timing, own := p.timings[device], p.timings[device].mean()
+	var rate, fedRate float64 // of the faster devices, and of those among them that the host feeds
 	for i, t := range p.timings {
 		if mean := t.mean(); mean > 0 && mean*muchFaster < own {
-			rate += float64(devices[i].Workers) / float64(mean)
+			tasks := float64(devices[i].Workers) / float64(mean)
+			if rate += tasks; !devices[i].isHost {
+				fedRate += tasks
+			}
 		}
 	}
-	if float64(remaining) >= rate*float64(own) {
-		return 0
+	patience := own - now.Sub(p.latest)
+	switch d := devices[device]; {
+	case float64(remaining) < rate*float64(own):
+		return patience
+	case d.isHost && timing.tasks > 1 && fedRate*float64(own) > dwarfed*float64(d.Workers):
+		return min(patience, dwarfed*own-now.Sub(timing.ended))
 	}
-	return own - now.Sub(p.latest)
+	return 0
 }

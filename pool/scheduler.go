@@ -40,6 +40,7 @@ type scheduler[S any] struct {
 type device struct {
 	Stats
 	index     int
+	isHost    bool // the very processor that the program runs on
 	context   *cl.Context
 	busySince time.Time
 }
@@ -52,7 +53,9 @@ type blockedJob[S any] struct {
 func newScheduler[S any](contexts []*cl.Context, c config) *scheduler[S] {
 	s := &scheduler[S]{config: c, closed: make(chan struct{}), jobs: map[*job[S]]struct{}{}, free: len(contexts) * c.queues}
 	for i, context := range contexts {
-		s.devices = append(s.devices, &device{Stats: Stats{Device: context.Queue().Device(), Workers: c.queues}, index: i, context: context})
+		d := context.Queue().Device()
+		id := identify(0, d.Info())
+		s.devices = append(s.devices, &device{Stats: Stats{Device: d, Workers: c.queues}, index: i, isHost: id.cpu && !id.remote, context: context})
 	}
 	for i := range s.free {
 		s.workers = append(s.workers, &worker{index: i, device: s.devices[i%len(contexts)], wake: make(chan struct{}, 1)})
