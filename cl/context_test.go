@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"image"
+	"math/rand/v2"
 	"os"
 	"reflect"
 	"runtime"
@@ -309,4 +310,30 @@ func callWithZeros(t *testing.T, name string, f reflect.Value, ctx context.Conte
 		}
 	}
 	f.Call(args)
+}
+
+// A driver that stalls when busy has its memory released in the background.
+func TestCloseReturnsWhenTheDriverHasAllBack(t *testing.T) {
+	d := cltest.Devices(t)[0]
+	var context atomic.Uintptr // until it is released
+	testdriver.Override(t, func(call testdriver.Call) uintptr {
+		switch call.Name {
+		case "clReleaseCommandQueue", "clWaitForEvents":
+			time.Sleep(rand.N(2 * time.Millisecond))
+		case "clReleaseContext":
+			defer context.CompareAndSwap(call.Args[0], 0)
+		}
+		return call.Forward()
+	})
+	for range 20 {
+		c := must(cl.NewContext([]*cl.Device{d}))
+		context.Store(uintptr(c.Raw()))
+		b := must(cl.NewBuffer[int32](c, 1))
+		must(b.Raw()) // so it is not kept as a spare
+		must(b.Fill(c.Queue(), 1))
+		check(t, errors.Join(b.Close(), c.Close()))
+		if context.Load() != 0 {
+			t.Fatal("the driver's context outlives Close")
+		}
+	}
 }

@@ -30,6 +30,9 @@ type core struct {
 
 	// gates is the parent of what commands can be held for: user events, and adopted ones.
 	gates resource
+	// chores counts the work in the background.
+	chores     resource
+	choresDone chan struct{}
 	// stalls counts the calls in progress that can make another thread's enqueue wait for a kernel.
 	stalls atomic.Int32
 	prints atomic.Bool // a kernel may call printf
@@ -83,9 +86,10 @@ func newID() uint64 { return lastID.Add(1) }
 func newCore(id uintptr, handle raw.Context, devices []*Device, user weak.Pointer[Context]) *core {
 	c := &core{
 		id: id, handle: handle, devices: devices, quirks: devices[0].platform.quirks, user: user,
-		closed: make(chan struct{}), unclosed: map[string]int{},
+		closed: make(chan struct{}), choresDone: make(chan struct{}), unclosed: map[string]int{},
 	}
 	c.queues.Store(new([]*queue))
+	c.chores.free = func() { close(c.choresDone) }
 	c.budget.init(devices)
 	c.spares.init(c)
 	c.staging.init(c)
@@ -148,6 +152,18 @@ func (c *core) removeQueue(q *queue) {
 	c.queues.Store(new(slices.DeleteFunc(slices.Clone(*c.queues.Load()), func(other *queue) bool { return other == q })))
 }
 
+// inBackground runs a chore that Close will wait for, and reports false if it is too late for that.
+func (c *core) inBackground(chore func()) bool {
+	if !c.chores.acquire() {
+		return false
+	}
+	go func() {
+		defer c.chores.release()
+		chore()
+	}()
+	return true
+}
+
 // settle waits for the commands that the driver has been given so far, on every queue.
 func (c *core) settle() {
 	for _, q := range *c.queues.Load() {
@@ -198,6 +214,8 @@ func (c *core) shutdown(closeAttached func() error) <-chan struct{} {
 		for _, r := range c.children() {
 			c.abandon(r)
 		}
+		c.chores.close()
+		<-c.choresDone
 		c.close()
 		if c.tracer != nil {
 			errs = append(errs, c.tracer.Err())

@@ -46,11 +46,7 @@ func (p *slotPool) take(list []*slot, n int, d *Device, wait bool) []*slot {
 	case wait:
 		return append(list, p.grow(missing, d)...)
 	default:
-		p.core.retain()
-		go func() {
-			defer p.core.release()
-			putSlots(p.grow(missing, d))
-		}()
+		p.core.inBackground(func() { putSlots(p.grow(missing, d)) })
 	}
 	return list
 }

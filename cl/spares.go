@@ -129,9 +129,8 @@ func (s *spares) discard(list ...spare) {
 func (s *spares) discardLater(list ...spare) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if s.doomed = append(s.doomed, list...); !s.reaping && !s.core.isClosed() {
-		s.reaping = true
-		go s.reap()
+	if s.doomed = append(s.doomed, list...); !s.reaping {
+		s.reaping = s.core.inBackground(s.reap) // or else freeing the context releases them
 	}
 }
 
