@@ -97,11 +97,14 @@ func newContext(op string, mode Mode, candidates func(*gl.Context) ([][]*cl.Devi
 	if err == nil {
 		err = c.create(sets)
 	}
+	if err == nil {
+		c.keeper, err = newKeeper(c.Context)
+	}
 	if err != nil {
+		_ = c.Context.Close()
 		g.Close()
 		return nil, fail(op, err)
 	}
-	c.keeper = newKeeper(c.Context)
 	return c, nil
 }
 

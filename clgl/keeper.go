@@ -2,6 +2,7 @@ package clgl
 
 import (
 	"cmp"
+	"fmt"
 	"maps"
 	"runtime"
 	"slices"
@@ -12,39 +13,45 @@ import (
 )
 
 // A keeper sees that loans end in the order that NVIDIA's driver needs, which else hangs: objects are
-// given back before they are freed, and a context that is closed during a loan outlives the loan's
-// references. Releasing a context takes too long for each loan to retain it.
+// given back before they are freed, and the context outlives the loans' references. It has a reference
+// to the context from the start, since taking one later may fail.
 type keeper struct {
-	mu       sync.Mutex
-	context  raw.Context
-	loans    int
-	retained bool
-	overdue  []*loan // those whose Acquire has returned without giving their objects back
+	mu      sync.Mutex
+	context raw.Context // 0 once it is released
+	closed  bool
+	loans   int
+	overdue []*loan // those whose Acquire has returned without giving their objects back
 	// busy has the end of the work that those left behind.
 	busy map[*object]<-chan struct{}
 }
 
-func newKeeper(c *cl.Context) *keeper {
+// newKeeper takes a context that no one else has yet.
+func newKeeper(c *cl.Context) (*keeper, error) {
+	if err := raw.RetainContext(c.Raw()); err != nil {
+		return nil, err
+	}
 	k := &keeper{context: c.Raw(), busy: map[*object]<-chan struct{}{}}
 	runtime.AddCleanup(c, func(k *keeper) { go k.settleDropped() }, k)
-	return k
+	return cl.Attach(c, func() *keeper { return k })
 }
 
-func (k *keeper) begin() {
+// begin starts a loan.
+func (k *keeper) begin() error {
 	k.mu.Lock()
 	defer k.mu.Unlock()
+	if k.closed {
+		return fmt.Errorf("the context is %w", cl.ErrClosed)
+	}
 	k.loans++
+	return nil
 }
 
 func (k *keeper) Close() error {
 	k.mu.Lock()
 	defer k.mu.Unlock()
-	k.retain()
+	k.closed = true
+	k.prune()
 	return nil
-}
-
-func (k *keeper) retain() {
-	k.retained = k.retained || k.loans > 0 && raw.RetainContext(k.context) == nil
 }
 
 // end takes a loan whose Acquire is over.
@@ -53,14 +60,12 @@ func (k *keeper) end(l *loan) {
 	defer k.mu.Unlock()
 	l.q = nil // or the context could never be collected
 	k.overdue = append(k.overdue, l)
-	if k.prune(); len(k.overdue) > 0 {
-		k.retain() // a context that is dropped does not call Close
-		for _, o := range l.objects {
-			if o.busy != nil {
-				k.busy[o] = o.busy
-			}
+	for _, o := range l.objects {
+		if o.busy != nil {
+			k.busy[o] = o.busy
 		}
 	}
+	k.prune()
 }
 
 // settleDropped is settle for a context that has been collected, whose commands may not have ended.
@@ -71,7 +76,7 @@ func (k *keeper) settleDropped() {
 	for _, done := range busy {
 		<-done
 	}
-	_ = k.settle() // there is no one to tell
+	_, _ = k.Close(), k.settle() // there is no one to tell
 }
 
 // settle gives back what is overdue, once the context is closed and its commands have ended.
@@ -98,8 +103,8 @@ func (k *keeper) prune() {
 		return true
 	})
 	maps.DeleteFunc(k.busy, func(o *object, _ <-chan struct{}) bool { return !o.lent.Load() })
-	if k.loans == 0 && k.retained {
-		k.retained = false
+	if k.closed && k.loans == 0 && k.context != 0 {
 		_ = raw.ReleaseContext(k.context)
+		k.context = 0
 	}
 }

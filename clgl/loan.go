@@ -24,10 +24,9 @@ type loan struct {
 
 // borrow takes the shared objects from OpenGL, whose commands have ended.
 func (c *Context) borrow(q *cl.Queue, items []item) (*loan, error) {
-	if _, err := cl.Attach(c.Context, func() *keeper { return c.keeper }); err != nil {
+	if err := c.keeper.begin(); err != nil {
 		return nil, err
 	}
-	c.keeper.begin()
 	l := &loan{q: q, ext: extensionsOf(q.Device())}
 	if err := l.take(items); err != nil {
 		c.keeper.end(l)

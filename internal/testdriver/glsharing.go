@@ -1,6 +1,7 @@
 package testdriver
 
 import (
+	"maps"
 	"runtime"
 	"slices"
 	"strings"
@@ -19,13 +20,15 @@ import (
 // devices are listed.
 type GLSharing struct {
 	mu       sync.Mutex
-	contexts map[uintptr]bool
+	contexts map[uintptr]int // the references of those that share
 	objects  map[uintptr]*glObject
 }
 
 type glObject struct {
 	gl.Object
-	acquired bool
+	acquired   bool
+	context    uintptr
+	references int
 }
 
 // Handle is the Handler.
@@ -42,6 +45,8 @@ func (s *GLSharing) Handle(c Call) uintptr {
 		return drivingDevice(c)
 	case c.Name == "clCreateContext":
 		return s.createContext(c)
+	case c.Name == "clRetainContext", c.Name == "clReleaseContext", c.Name == "clRetainMemObject", c.Name == "clReleaseMemObject":
+		s.refer(c)
 	case c.Name == "clCreateFromGLBuffer":
 		return s.create(c, gl.Ref{Target: gl.Buffer, Name: uint32(c.Args[2])}, c.Args[3])
 	case c.Name == "clCreateFromGLRenderbuffer":
@@ -115,10 +120,37 @@ func (s *GLSharing) createContext(c Call) uintptr {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.contexts == nil {
-		s.contexts, s.objects = map[uintptr]bool{}, map[uintptr]*glObject{}
+		s.contexts, s.objects = map[uintptr]int{}, map[uintptr]*glObject{}
 	}
-	s.contexts[handle] = shares
+	// An earlier context may have had this handle, and have ended while calls did not come here.
+	maps.DeleteFunc(s.objects, func(_ uintptr, o *glObject) bool { return o.context == handle })
+	if delete(s.contexts, handle); shares && handle != 0 {
+		s.contexts[handle] = 1
+	}
 	return handle
+}
+
+// refer counts the references of a context that shares, or of a shared object.
+func (s *GLSharing) refer(c Call) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	handle, change := c.Args[0], 1
+	if strings.HasPrefix(c.Name, "clRelease") {
+		change = -1
+	}
+	switch o, isContext := s.objects[handle], strings.HasSuffix(c.Name, "Context"); {
+	case !isContext && o != nil:
+		if o.references += change; o.references == 0 {
+			delete(s.objects, handle)
+		}
+	case isContext && s.contexts[handle] > 0:
+		s.contexts[handle] += change
+		for _, o := range s.objects {
+			if o.context == handle && s.contexts[handle] == 0 {
+				panic("testdriver: a context is released before its shared objects, which hangs NVIDIA's driver")
+			}
+		}
+	}
 }
 
 // withGL runs f on the thread's OpenGL context.
@@ -134,7 +166,7 @@ func withGL(f func(*gl.Context) error) error {
 func (s *GLSharing) create(c Call, r gl.Ref, code uintptr) uintptr {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if !s.contexts[c.Args[0]] {
+	if s.contexts[c.Args[0]] == 0 {
 		panic("testdriver: " + c.Name + " on a context that does not share, which crashes real drivers")
 	}
 	var o gl.Object
@@ -149,7 +181,7 @@ func (s *GLSharing) create(c Call, r gl.Ref, code uintptr) uintptr {
 		Store(code, raw.INVALID_GL_OBJECT)
 		return 0
 	}
-	s.objects[uintptr(handle)] = &glObject{Object: o}
+	s.objects[uintptr(handle)] = &glObject{Object: o, context: c.Args[0], references: 1}
 	Store(code, raw.SUCCESS)
 	return uintptr(handle)
 }
