@@ -337,3 +337,20 @@ func TestCloseReturnsWhenTheDriverHasAllBack(t *testing.T) {
 		}
 	}
 }
+
+func TestSharedMemoryInUseDuringCloseIsFreed(t *testing.T) {
+	cltest.Run(t, func(t *testing.T, other *cl.Context) {
+		c := must(cl.NewContext(other.Devices()))
+		b, freed := must(cl.NewBuffer[int32](c, 64, cl.SharedVirtual)), make(chan bool, 1)
+		testdriver.Override(t, func(call testdriver.Call) uintptr {
+			if call.Name == "clSetMemObjectDestructorCallback" {
+				check(t, c.Close())
+			}
+			return call.Forward()
+		})
+		check(t, b.OnRelease(func() { freed <- true }))
+		if !testenv.Eventually(func() bool { return len(freed) > 0 }) {
+			t.Error("the buffer was never released")
+		}
+	}, func(d *cl.Device) bool { return d.Info().SVMCapabilities != 0 })
+}

@@ -128,9 +128,12 @@ func (s *spares) discard(list ...spare) {
 // discardLater releases objects once the work that is queued now has ended.
 func (s *spares) discardLater(list ...spare) {
 	s.mu.Lock()
-	defer s.mu.Unlock()
-	if s.doomed = append(s.doomed, list...); !s.reaping {
-		s.reaping = s.core.inBackground(s.reap) // or else freeing the context releases them
+	s.doomed = append(s.doomed, list...)
+	s.reaping = s.reaping || s.core.inBackground(s.reap)
+	drained := !s.reaping
+	s.mu.Unlock()
+	if drained { // shared memory keeps the context, so it cannot wait for that to be freed
+		s.releaseAll()
 	}
 }
 
