@@ -94,14 +94,19 @@ func (c *Context) itemOf(ctx context.Context, o *object, m cl.AnyMemory) (item, 
 		return item{}, errors.New("a view was given: acquire the object itself, which covers its views")
 	case o.acquired.Load():
 		return item{}, errors.New("it is acquired already")
-	case o.busy != nil:
+	}
+	ends := c.keeper.returning(&o.Ref) // through an earlier wrapper too
+	if o.busy != nil {
+		ends = append(ends, o.busy)
+	}
+	for _, end := range ends {
 		select {
-		case <-o.busy:
-			o.busy = nil
+		case <-end:
 		case <-ctx.Done():
 			return item{}, ctx.Err()
 		}
 	}
+	o.busy = nil
 	return item{o, m, t}, c.gl.Verify(&o.Object)
 }
 
@@ -145,7 +150,7 @@ func (s *scope) end(ctx context.Context) (err error) {
 	glErr := s.c.enter() // f may have closed the context, or made another one current
 	defer runtime.UnlockOSThread()
 	if s.loan != nil {
-		defer s.c.keeper.end(s.loan)
+		defer func() { s.c.keeper.end(s.loan, s.items[0].busy) }()
 	}
 	if s.loan != nil && !errors.Is(glErr, ErrNoContext) {
 		err = s.loan.giveBack(ctx)

@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"runtime"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -238,41 +239,64 @@ func TestDeadlineLeavesTheObjectsUsable(t *testing.T) {
 	})
 }
 
-func TestClosingGivesBackWhatIsStillLent(t *testing.T) {
-	for name, leaveLent := range map[string]func(*rig, counter){
-		"deadline": func(r *rig, c counter) {
-			ctx, cancel := context.WithCancel(r.Context())
+// cancelled leaves the counter lent, with a launch that waits for the returned event.
+func (c counter) cancelled() *cl.UserEvent {
+	ctx, cancel := context.WithCancel(c.Context())
+	defer cancel()
+	gate := must(c.c.NewUserEvent())
+	fails(c, c.c.Acquire(ctx, c.q, func() error { defer cancel(); return c.add(0, gate.Event) }, c.b), context.Canceled)
+	return gate
+}
+
+func TestEveryWayOfClosingGivesObjectsBack(t *testing.T) {
+	ended, cancel := context.WithCancel(t.Context())
+	cancel()
+	for name, closeLent := range map[string]func(counter){
+		"Close":    func(c counter) { defer runtime.KeepAlive(c.cancelled()); check(c, c.c.Close()) },
+		"Shutdown": func(c counter) { defer runtime.KeepAlive(c.cancelled()); _ = c.c.Shutdown(ended) },
+		"embedded": func(c counter) { defer runtime.KeepAlive(c.cancelled()); check(c, c.c.Context.Close()) },
+		"wrapper":  func(c counter) { check(c, errors.Join(c.cancelled().Complete(), c.b.Close())) },
+		"inside": func(c counter) {
+			ctx, cancel := context.WithCancel(c.Context())
 			defer cancel()
-			gate := must(r.c.NewUserEvent())
-			defer runtime.KeepAlive(gate)
-			fails(r, r.c.Acquire(ctx, r.q, func() error { defer cancel(); return c.add(0, gate.Event) }, c.b), context.Canceled)
+			fails(c, c.c.Acquire(ctx, c.q, func() error { cancel(); return c.c.Close() }, c.b), cl.ErrClosed)
 		},
-		"refusal": func(r *rig, c counter) {
-			intercept(r.T, func(call testdriver.Call) uintptr {
-				if call.Name == "clEnqueueReleaseGLObjects" {
+		"refused twice": func(c counter) {
+			var releases atomic.Int32
+			intercept(c.T, func(call testdriver.Call) uintptr {
+				if call.Name == "clEnqueueReleaseGLObjects" && releases.Add(1) <= 2 {
 					return call.Fail(raw.OUT_OF_RESOURCES)
 				}
 				return call.Forward()
 			})
-			if err := r.acquire(nothing, c.b); r.c.Mode() == clgl.Shared {
-				fails(r, err, "release")
+			if err := c.acquire(nothing, c.b); c.c.Mode() == clgl.Shared {
+				fails(c, err, "release")
 			}
+			check(c, c.c.Close())
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
 			each(t, func(r *rig) {
-				c := r.newCounter()
-				check(r, r.acquire(c.addOne, c.b))
-				leaveLent(r, c)
-				calls := record(r.T)
-				check(r, errors.Join(c.b.Close(), r.c.Close(), r.c.Close()))
-				if n := calls("clEnqueueReleaseGLObjects"); r.c.Mode() == clgl.Shared && n != 1 {
-					r.Errorf("%d releases", n)
+				c, released := r.newCounter(), make(chan bool, 1)
+				check(r, errors.Join(c.b.OnRelease(func() { released <- true }), r.acquire(c.addOne, c.b)))
+				closeLent(c)
+				if !testenv.Eventually(func() bool { r.c.FreeScratch(); return len(released) > 0 }) {
+					r.Fatal("the buffer was never freed")
 				}
 				c.startsAt(1)
 			})
 		})
 	}
+}
+
+func TestNewWrapperFollowsACancelledAcquire(t *testing.T) {
+	each(t, func(r *rig) {
+		c := r.newCounter()
+		check(r, errors.Join(c.cancelled().Complete(), r.q.Finish(r.Context()), c.b.Close()))
+		c.b = must(clgl.Buffer[int32](r.c, c.name))
+		check(r, errors.Join(r.acquire(c.addOne, c.b), r.c.Close()))
+		c.startsAt(1)
+	})
 }
 
 func TestCollectorGivesBackWhatIsStillLent(t *testing.T) {

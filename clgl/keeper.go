@@ -3,13 +3,13 @@ package clgl
 import (
 	"cmp"
 	"fmt"
-	"maps"
 	"runtime"
 	"slices"
 	"sync"
 
 	"github.com/gocl/gocl/cl"
 	"github.com/gocl/gocl/cl/raw"
+	"github.com/gocl/gocl/internal/gl"
 )
 
 // A keeper sees that loans end in the order that NVIDIA's driver needs, which else hangs: objects are
@@ -21,8 +21,6 @@ type keeper struct {
 	closed  bool
 	loans   int
 	overdue []*loan // those whose Acquire has returned without giving their objects back
-	// busy has the end of the work that those left behind.
-	busy map[*object]<-chan struct{}
 }
 
 // newKeeper takes a context that no one else has yet.
@@ -30,8 +28,10 @@ func newKeeper(c *cl.Context) (*keeper, error) {
 	if err := raw.RetainContext(c.Raw()); err != nil {
 		return nil, err
 	}
-	k := &keeper{context: c.Raw(), busy: map[*object]<-chan struct{}{}}
-	runtime.AddCleanup(c, func(k *keeper) { go k.settleDropped() }, k)
+	k := &keeper{context: c.Raw()}
+	runtime.AddCleanup(c, func(k *keeper) {
+		go func() { _, _ = k.Close(), k.settle() }() // there is no one to tell
+	}, k)
 	return cl.Attach(c, func() *keeper { return k })
 }
 
@@ -54,39 +54,53 @@ func (k *keeper) Close() error {
 	return nil
 }
 
-// end takes a loan whose Acquire is over.
-func (k *keeper) end(l *loan) {
+// end takes a loan whose Acquire is over. What is still lent is given back once the work has ended, of
+// which busy tells unless it is nil.
+func (k *keeper) end(l *loan, busy <-chan struct{}) {
 	k.mu.Lock()
 	defer k.mu.Unlock()
 	l.q = nil // or the context could never be collected
 	k.overdue = append(k.overdue, l)
-	for _, o := range l.objects {
-		if o.busy != nil {
-			k.busy[o] = o.busy
-		}
+	if slices.ContainsFunc(l.objects, (*object).isLent) {
+		l.returning = make(chan struct{})
+		go func(done chan struct{}) {
+			defer close(done)
+			if busy != nil {
+				<-busy
+			}
+			_ = l.giveBackLate() // a later Acquire or Close tries again, and reports
+			k.mu.Lock()
+			defer k.mu.Unlock()
+			l.returning = nil
+			k.prune()
+		}(l.returning)
 	}
 	k.prune()
 }
 
-// settleDropped is settle for a context that has been collected, whose commands may not have ended.
-func (k *keeper) settleDropped() {
-	k.mu.Lock()
-	busy := slices.Collect(maps.Values(k.busy))
-	k.mu.Unlock()
-	for _, done := range busy {
-		<-done
-	}
-	_, _ = k.Close(), k.settle() // there is no one to tell
-}
-
-// settle gives back what is overdue, once the context is closed and its commands have ended.
-func (k *keeper) settle() (err error) {
+// returning gives the ends of the loans that are being given back, of one object or else of all.
+func (k *keeper) returning(r *gl.Ref) (ends []<-chan struct{}) {
 	k.mu.Lock()
 	defer k.mu.Unlock()
 	for _, l := range k.overdue {
-		releaseErr, lost := l.release(nil), raw.Finish(l.queue)
-		if err = cmp.Or(err, releaseErr, lost); lost != nil {
-			l.taken = nil // there is no more to wait for
+		if l.returning != nil && slices.ContainsFunc(l.objects, func(o *object) bool { return r == nil || o.Ref == *r }) {
+			ends = append(ends, l.returning)
+		}
+	}
+	return ends
+}
+
+// settle waits for the loans of a context that is closed or collected, and tries again with those that the
+// driver has refused to take back.
+func (k *keeper) settle() (err error) {
+	for _, end := range k.returning(nil) {
+		<-end
+	}
+	k.mu.Lock()
+	defer k.mu.Unlock()
+	for _, l := range k.overdue {
+		if l.returning == nil {
+			err = cmp.Or(err, l.giveBackLate())
 		}
 	}
 	k.prune()
@@ -95,14 +109,13 @@ func (k *keeper) settle() (err error) {
 
 func (k *keeper) prune() {
 	k.overdue = slices.DeleteFunc(k.overdue, func(l *loan) bool {
-		if slices.ContainsFunc(l.taken, func(o *object) bool { return o.lent.Load() }) {
+		if l.returning != nil || slices.ContainsFunc(l.taken, (*object).isLent) {
 			return false
 		}
 		l.free()
 		k.loans--
 		return true
 	})
-	maps.DeleteFunc(k.busy, func(o *object, _ <-chan struct{}) bool { return !o.lent.Load() })
 	if k.closed && k.loans == 0 && k.context != 0 {
 		_ = raw.ReleaseContext(k.context)
 		k.context = 0

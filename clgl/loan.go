@@ -3,6 +3,7 @@ package clgl
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"runtime"
 
@@ -20,6 +21,8 @@ type loan struct {
 	objects []*object
 	handles []raw.Mem
 	taken   []*object // those that an earlier loan had not left with the driver
+	// returning is closed when the keeper has tried to give the objects back. It is nil before and after.
+	returning chan struct{}
 }
 
 // borrow takes the shared objects from OpenGL, whose commands have ended.
@@ -29,7 +32,7 @@ func (c *Context) borrow(q *cl.Queue, items []item) (*loan, error) {
 	}
 	l := &loan{q: q, ext: extensionsOf(q.Device())}
 	if err := l.take(items); err != nil {
-		c.keeper.end(l)
+		c.keeper.end(l, nil)
 		return nil, err
 	}
 	return l, nil
@@ -78,7 +81,7 @@ func (l *loan) take(items []item) error {
 }
 
 // giveBack releases the objects after the queue's commands, waits for all of that, and returns its
-// failure. If ctx ends before the release is enqueued, the objects stay lent.
+// failure. If ctx ends before the release is enqueued, the keeper gives them back.
 //
 // Nothing is enqueued after the release: a GPU would switch back from OpenGL for it.
 func (l *loan) giveBack(ctx context.Context) error {
@@ -87,7 +90,7 @@ func (l *loan) giveBack(ctx context.Context) error {
 	if err != nil || !driverHas(work) { // the release would overtake the commands that cl holds
 		work, workErr = nil, l.q.Finish(ctx)
 	}
-	if workErr != nil && ctx.Err() != nil {
+	if ctx.Err() != nil && errors.Is(workErr, ctx.Err()) {
 		return workErr
 	}
 	var released raw.Event
@@ -113,6 +116,17 @@ func driverHas(e *cl.Event) bool {
 	}
 	command, err := query.Value[raw.CommandType](query.Of(raw.GetEventInfo, handle, raw.EVENT_COMMAND_TYPE))
 	return err == nil && command != raw.COMMAND_USER
+}
+
+// giveBackLate is for a loan whose commands have ended.
+func (l *loan) giveBackLate() error {
+	err, lost := l.release(nil), raw.Finish(l.queue)
+	if lost != nil {
+		for _, o := range l.objects {
+			o.lent.Store(false) // there is no more to wait for
+		}
+	}
+	return cmp.Or(err, lost)
 }
 
 // release enqueues giving back those of the objects that are lent, if there are any.

@@ -25,6 +25,8 @@ type object struct {
 	busy   <-chan struct{} // the end of the work that a cancelled Acquire left behind
 }
 
+func (o *object) isLent() bool { return o.lent.Load() }
+
 func (o *object) Check() error {
 	if o.acquired.Load() {
 		return nil

@@ -141,7 +141,9 @@ func (s *GLSharing) refer(c Call) {
 	switch o, isContext := s.objects[handle], strings.HasSuffix(c.Name, "Context"); {
 	case !isContext && o != nil:
 		if o.references += change; o.references == 0 {
-			delete(s.objects, handle)
+			if delete(s.objects, handle); o.acquired {
+				panic("testdriver: an object is freed while it is acquired, after which NVIDIA's driver hangs")
+			}
 		}
 	case isContext && s.contexts[handle] > 0:
 		s.contexts[handle] += change
