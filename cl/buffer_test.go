@@ -371,3 +371,39 @@ func TestObjectsDoNotConvert(t *testing.T) {
 		}
 	}
 }
+
+func TestViewsCloseWhileTheirBufferIsInUse(t *testing.T) {
+	cltest.Run(t, func(t *testing.T, c *cl.Context) {
+		const parts = 4
+		size, rounds := c.Devices()[0].Info().MemBaseAddrAlign/8/4, scaled(c, 1500)
+		k, b := basic(t, c, "plus"), zeros[int32](t, c, (parts+1)*size)
+		together(parts, func(i int) {
+			q := newQueue(t, c)
+			for range rounds {
+				view := must(b.Slice((i+1)*size, (i+1)*size+2))
+				check(t, errors.Join(q.Launch(k, cl.Range(1), view, 1), view.Close(), errOf(b.Get(t.Context(), q, 0))))
+			}
+		})
+		for i, all := 1, cltest.Read(t, b); i <= parts; i++ {
+			equal(t, all[i*size:][:2], []int32{int32(rounds), 0})
+		}
+	})
+}
+
+func TestBufferWithViewsClosesRightAfterACommand(t *testing.T) {
+	cltest.Run(t, func(t *testing.T, c *cl.Context) {
+		const parts = 10
+		q, k, size := c.Queue(), basic(t, c, "plus"), c.Devices()[0].Info().MemBaseAddrAlign/8/4
+		for round := range scaled(c, 400) {
+			b := must(cl.NewBuffer[int32](c, 2*parts*size+round%3))
+			for i := range parts {
+				check(t, q.Launch(k, cl.Range(1), must(b.Slice(2*i*size, 2*i*size+2)), i))
+				equal(t, []int32{must(b.Get(t.Context(), q, 2*i*size))}, []int32{int32(i)})
+			}
+			if round%2 == 0 {
+				must(b.Fill(q, 1))
+			}
+			check(t, b.Close())
+		}
+	})
+}

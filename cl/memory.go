@@ -93,6 +93,8 @@ type memory struct {
 	zero    step
 	zeroing raw.Event
 	zeroer  *queue
+
+	subs map[raw.BufferRegion]raw.Mem // those that must last as long as the memory; guarded by mu
 }
 
 // newMemory wraps a handle, of which counted bytes are in the budget.
@@ -102,6 +104,9 @@ func (c *core) newMemory(handle raw.Mem, size, counted int, options MemOption) *
 	m.free = func() {
 		if m.zeroing != 0 {
 			_ = raw.ReleaseEvent(m.zeroing)
+		}
+		for _, sub := range m.subs {
+			c.spares.discard(spare{handle: sub})
 		}
 		switch s := (spare{handle: handle, size: counted, shape: m.shape}); {
 		case handle == 0:

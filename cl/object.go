@@ -13,7 +13,6 @@ import (
 	"github.com/gocl/gocl/cl/raw"
 	"github.com/gocl/gocl/internal/box"
 	"github.com/gocl/gocl/internal/ctype"
-	"github.com/gocl/gocl/internal/query"
 )
 
 // AnyMemory is a *[Buffer] or an *[Image] of any element type.
@@ -167,68 +166,6 @@ func (o *object) acquire(kind objectKind, core *core) error {
 	}
 	keepAlive(o)
 	return nil
-}
-
-// subBuffer returns a handle for exactly the bytes of a view, with a use for the caller, who has
-// acquired the object.
-func (o *object) subBuffer() (*memory, error) {
-	defer keepAlive(o)
-	sub := o.sub.Load()
-	if sub == nil {
-		var err error
-		if sub, err = o.makeSubBuffer(); err != nil {
-			return nil, err
-		}
-	}
-	if !sub.acquire() {
-		return nil, errClosed("buffer")
-	}
-	return sub, nil
-}
-
-func (o *object) makeSubBuffer() (*memory, error) {
-	o.subMu.Lock()
-	defer o.subMu.Unlock()
-	if sub := o.sub.Load(); sub != nil {
-		return sub, nil
-	}
-	m, offset, align := o.mem, o.part.At[0], 1
-	if err := m.checkAlias("pass the view's Base and Offset"); err != nil {
-		return nil, err
-	}
-	for _, d := range m.core.devices {
-		align = max(align, d.info.MemBaseAddrAlign/8)
-	}
-	if offset%align != 0 {
-		return nil, fmt.Errorf("the view starts at byte %d, and the device needs an alignment of %d bytes: %w",
-			offset, align, raw.MISALIGNED_SUB_BUFFER_OFFSET)
-	}
-	// A buffer from elsewhere may be a sub-buffer itself, and those cannot be nested. A shared one is
-	// not, although a driver may name an inner object of its own as the parent.
-	parent, err := query.Value[raw.Mem](query.Of(raw.GetMemObjectInfo, m.handle, raw.MEM_ASSOCIATED_MEMOBJECT))
-	origin := 0
-	if err == nil && parent != 0 && m.options&SharedVirtual == 0 {
-		origin, err = query.Value[int](query.Of(raw.GetMemObjectInfo, m.handle, raw.MEM_OFFSET))
-	} else {
-		parent = m.handle
-	}
-	if err != nil {
-		return nil, err
-	}
-	region := &raw.BufferRegion{Origin: uintptr(origin + offset), Size: uintptr(o.part.Size[0])}
-	handle, err := raw.CreateSubBuffer(parent, 0, raw.BUFFER_CREATE_TYPE_REGION, pointerTo(region))
-	if err != nil {
-		return nil, err
-	}
-	m.unique.Store(true)
-	sub := m.core.newMemory(handle, o.part.Size[0], 0, m.options)
-	if !m.adopt(&sub.resource) || o.closed.Load() {
-		sub.close()
-		return nil, errClosed("buffer")
-	}
-	o.sub.Store(sub)
-	runtime.AddCleanup(o, func(sub *memory) { sub.close() }, sub)
-	return sub, nil
 }
 
 func (o *object) isWhole() bool { return o.part.Size.Bytes() == o.mem.size }

@@ -40,6 +40,10 @@ type Driver struct {
 	No1DArrayCopies bool
 	// NoBufferImageCommands: filling or copying an image that lies over a buffer crashes the driver.
 	NoBufferImageCommands bool
+	// WalksSubBuffers: each command on a buffer goes through its sub-buffers with no lock, and crashes if
+	// another thread frees one meanwhile. It also makes its own for the gaps between them, and goes on using
+	// those after the command has ended, when the buffer may have freed them.
+	WalksSubBuffers bool
 	// UnderstatesGroups: every kernel is said to allow 256 work-items in a group, however many it does.
 	UnderstatesGroups bool
 	// LanesPerUnit is the number of float lanes in one of a GPU's compute units, which OpenCL does
@@ -54,7 +58,7 @@ func For(name, version, goos string) (d Driver) {
 	if strings.Contains(name, "Portable Computing Language") {
 		old := oldPoCL.MatchString(version)
 		d = Driver{SubmitsAtOnce: true, LinkNeedsArgInfo: true, ObjectsByName: true, MisreadsLoneHalves: old, NoBufferImageCommands: old}
-		d.RecyclesBelow, d.CopiesOnOneCore = 32<<20, true
+		d.RecyclesBelow, d.CopiesOnOneCore, d.WalksSubBuffers = 32<<20, true, !old
 	}
 	switch {
 	case strings.HasPrefix(name, "NVIDIA"):

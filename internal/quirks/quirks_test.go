@@ -10,7 +10,7 @@ import (
 func TestFor(t *testing.T) {
 	pocl := Driver{SubmitsAtOnce: true, LinkNeedsArgInfo: true, ObjectsByName: true, RecyclesBelow: 32 << 20, CopiesOnOneCore: true}
 	oldPoCL := pocl
-	oldPoCL.MisreadsLoneHalves, oldPoCL.NoBufferImageCommands = true, true
+	oldPoCL.MisreadsLoneHalves, oldPoCL.NoBufferImageCommands, pocl.WalksSubBuffers = true, true, true
 	nvidia := Driver{SpinsInWaits: true, StallsWhenBusy: true, No1DArrayCopies: true, UnderstatesGroups: true, Backlog: 512, LanesPerUnit: 128}
 	for _, c := range []struct {
 		name, version string
