@@ -103,6 +103,10 @@ func newCore(id uintptr, handle raw.Context, devices []*Device, user weak.Pointe
 	return c
 }
 
+func (c *core) isAllHost() bool {
+	return !slices.ContainsFunc(c.devices, func(d *Device) bool { return !d.isHost() })
+}
+
 // own makes r a child of the context, or frees it if the context has been closed.
 func (c *core) own(r *resource) error {
 	if !c.adopt(r) {

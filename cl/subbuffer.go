@@ -3,7 +3,6 @@ package cl
 import (
 	"fmt"
 	"runtime"
-	"slices"
 
 	"github.com/gocl/gocl/cl/raw"
 	"github.com/gocl/gocl/internal/query"
@@ -80,7 +79,7 @@ func (m *memory) createSubBuffer(parent raw.Mem, region raw.BufferRegion) (raw.M
 	}
 	regions := []raw.BufferRegion{region}
 	// With a first one over all of it, the driver has no gaps to fill. Overlaps are safe where it keeps no copies.
-	if parent == m.handle && !slices.ContainsFunc(m.core.devices, func(d *Device) bool { return !d.isHost() }) {
+	if parent == m.handle && m.core.isAllHost() {
 		regions = []raw.BufferRegion{{Size: uintptr(m.size)}, region}
 	}
 	m.mu.Lock()

@@ -130,7 +130,7 @@ func (c *core) initShared(host []byte, options MemOption, data []byte) error {
 	switch {
 	case options&Uninitialized != 0:
 		return nil
-	case options&FineGrained == FineGrained || !slices.ContainsFunc(c.devices, func(d *Device) bool { return !d.isHost() }):
+	case options&FineGrained == FineGrained || c.isAllHost():
 		write()
 		return nil
 	}
