@@ -80,7 +80,7 @@ func startBatch[S, I, R any](ctx context.Context, p *Pool[S], inputs []I, f Func
 	b := &batch[R]{results: make([]R, len(inputs))}
 	ctx, b.cancel = context.WithCancel(ctx)
 	j := &job[S]{
-		ctx: ctx, options: options, size: len(inputs),
+		ctx: ctx, options: options, size: len(inputs), pace: new(pace),
 		run: func(ctx context.Context, q *cl.Queue, state S, i int) (err error) {
 			b.results[i], err = f(ctx, q, state, inputs[i])
 			return err

@@ -26,7 +26,7 @@ type job[S any] struct {
 	next    int           // the first task that has never been started
 	again   []int         // tasks whose device was lost
 	ended   int
-	pace    pace
+	pace    *pace // shared by the jobs of a stream
 }
 
 func (j *job[S]) unstarted() int { return j.size - j.next + len(j.again) }

@@ -11,11 +11,13 @@ const (
 	dwarfed = 10
 )
 
-// A pace is how long the tasks of one job take on each device. It keeps a slow device from taking one of
-// the last tasks, which the whole job would then wait for, and a slow CPU from slowing the others.
+// A pace is how long the tasks of one call take on each device. It keeps a slow device from taking one of
+// the last tasks, which the whole call would then wait for, and a slow CPU from slowing the others.
+// A lone task has a nil pace.
 type pace struct {
 	timings []timing // by device
 	latest  time.Time
+	open    bool // more tasks may come, so none is known to be among the last
 }
 
 type timing struct {
@@ -29,7 +31,7 @@ type timing struct {
 func (t timing) mean() time.Duration { return t.total / time.Duration(max(1, t.tasks-1)) }
 
 func (p *pace) record(device int, took time.Duration, now time.Time) {
-	if p.timings == nil {
+	if p == nil {
 		return
 	}
 	t := &p.timings[device]
@@ -43,7 +45,7 @@ func (p *pace) record(device int, took time.Duration, now time.Time) {
 // holdBack returns how long a device should leave the remaining tasks to faster ones, which is not
 // positive if it should take one now. If those stop making progress, the time runs out.
 func (p *pace) holdBack(device, remaining int, devices []*device, now time.Time) time.Duration {
-	if p.timings == nil {
+	if p == nil {
 		return 0
 	}
 	timing, own := p.timings[device], p.timings[device].mean()
@@ -58,7 +60,7 @@ func (p *pace) holdBack(device, remaining int, devices []*device, now time.Time)
 	}
 	patience := own - now.Sub(p.latest)
 	switch d := devices[device]; {
-	case float64(remaining) < rate*float64(own):
+	case !p.open && float64(remaining) < rate*float64(own):
 		return patience
 	case d.isHost && timing.tasks > 1 && fedRate*float64(own) > dwarfed*float64(d.Workers):
 		return min(patience, dwarfed*own-now.Sub(timing.ended))

@@ -118,7 +118,7 @@ func (s *scheduler[S]) admitLocked(j *job[S]) {
 	j.states = s.current
 	j.states.users++
 	s.jobs[j] = struct{}{}
-	if j.size > 1 {
+	if j.pace != nil && j.pace.timings == nil {
 		j.pace.timings = make([]timing, len(s.devices))
 	}
 	if j.ctx.Done() != nil {

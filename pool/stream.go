@@ -33,7 +33,10 @@ func Stream[S, I, R any](ctx context.Context, p *Pool[S], inputs iter.Seq[I], f 
 		}
 		if err == nil {
 			window := max(1, 2*p.Workers())
-			s := &stream[S, I, R]{pool: p, f: f, options: options, room: make(chan struct{}, window), finished: make(chan *item[I, R], window)}
+			s := &stream[S, I, R]{
+				pool: p, f: f, options: options, pace: &pace{open: true},
+				room: make(chan struct{}, window), finished: make(chan *item[I, R], window),
+			}
 			err = s.run(ctx, inputs, yield)
 		}
 		if err != nil {
@@ -47,6 +50,7 @@ type stream[S, I, R any] struct {
 	pool    *Pool[S]
 	f       Func[S, I, R]
 	options TaskOption
+	pace    *pace
 
 	room     chan struct{} // holds a token for each task whose result has not been taken
 	finished chan *item[I, R]
@@ -115,7 +119,7 @@ func (s *stream[S, I, R]) feed(ctx context.Context, inputs iter.Seq[I]) error {
 
 func (s *stream[S, I, R]) submit(ctx context.Context, it *item[I, R]) error {
 	return s.pool.submit(&job[S]{
-		ctx: ctx, options: s.options, size: 1, first: it.Index,
+		ctx: ctx, options: s.options, size: 1, first: it.Index, pace: s.pace,
 		run: func(ctx context.Context, q *cl.Queue, state S, _ int) (err error) {
 			it.Value, err = s.f(ctx, q, state, it.Input)
 			return err

@@ -14,9 +14,18 @@ import (
 type worker struct {
 	index  int
 	device *device
-	asleep bool // guarded by the scheduler's lock
+	sleep  sleep // guarded by the scheduler's lock
 	wake   chan struct{}
 }
+
+// A sleep is the reason why a worker waits.
+type sleep uint8
+
+const (
+	awake       sleep = iota
+	idle              // there was no task
+	holdingBack       // it leaves the tasks to faster devices
+)
 
 // An attempt is one run of a task.
 type attempt[S any] struct {
@@ -29,14 +38,18 @@ type attempt[S any] struct {
 	lost    error // why the device can do no more
 }
 
-// wakeLocked wakes up to n workers, those of the best devices first.
-func (s *scheduler[S]) wakeLocked(n int) {
+// wakeLocked wakes up to n workers, the idle ones first.
+func (s *scheduler[S]) wakeLocked(n int) { s.rouseLocked(holdingBack, s.rouseLocked(idle, n)) }
+
+// rouseLocked wakes up to n workers that have one reason to wait, those of the best devices first. It
+// returns how many were lacking.
+func (s *scheduler[S]) rouseLocked(why sleep, n int) int {
 	for _, w := range s.workers {
 		if n == 0 {
-			return
+			break
 		}
-		if w.asleep {
-			w.asleep = false
+		if w.sleep == why {
+			w.sleep = awake
 			n--
 			select {
 			case w.wake <- struct{}{}:
@@ -44,6 +57,7 @@ func (s *scheduler[S]) wakeLocked(n int) {
 			}
 		}
 	}
+	return n
 }
 
 func (s *scheduler[S]) work(w *worker) {
@@ -88,7 +102,7 @@ func (s *scheduler[S]) take(w *worker) (attempt[S], bool) {
 	defer s.mu.Unlock()
 	for w.device.Lost == nil && !s.isOverLocked() {
 		if s.waiting.Len() == 0 {
-			s.sleepLocked(w, nil)
+			s.sleepLocked(w, idle, nil)
 			continue
 		}
 		j, _ := s.waiting.Front().Value.(*job[S])
@@ -98,8 +112,9 @@ func (s *scheduler[S]) take(w *worker) (attempt[S], bool) {
 			continue
 		}
 		now := time.Now()
-		if wait := j.pace.holdBack(w.device.index, j.unstarted(), s.devices, now); wait > 0 && s.waiting.Len() == 1 {
-			s.sleepLocked(w, time.After(wait))
+		if wait := j.pace.holdBack(w.device.index, j.unstarted(), s.devices, now); wait > 0 && s.isAloneLocked(j.pace) {
+			s.rouseLocked(idle, 1) // this one may have been woken in its place
+			s.sleepLocked(w, holdingBack, time.After(wait))
 			continue
 		}
 		return s.startLocked(w, j, now), true
@@ -107,15 +122,25 @@ func (s *scheduler[S]) take(w *worker) (attempt[S], bool) {
 	return attempt[S]{}, false
 }
 
-func (s *scheduler[S]) sleepLocked(w *worker, alarm <-chan time.Time) {
-	w.asleep = true
+// isAloneLocked reports whether all that waits belongs to one call.
+func (s *scheduler[S]) isAloneLocked(p *pace) bool {
+	for e := s.waiting.Front(); e != nil; e = e.Next() {
+		if j, _ := e.Value.(*job[S]); j.pace != p {
+			return false
+		}
+	}
+	return true
+}
+
+func (s *scheduler[S]) sleepLocked(w *worker, why sleep, alarm <-chan time.Time) {
+	w.sleep = why
 	s.mu.Unlock()
 	select {
 	case <-w.wake:
 	case <-alarm:
 	}
 	s.mu.Lock()
-	w.asleep = false
+	w.sleep = awake
 }
 
 func (s *scheduler[S]) startLocked(w *worker, j *job[S], now time.Time) attempt[S] {

@@ -5,6 +5,7 @@ import (
 	_ "embed"
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/gocl/gocl/bench/internal/report"
 	"github.com/gocl/gocl/cl"
@@ -15,7 +16,10 @@ import (
 var source string
 
 // A job is a number of equal tasks. Each uploads values, churns them for some rounds, and downloads them.
-type job struct{ tasks, values, rounds int }
+type job struct {
+	tasks, values, rounds int
+	streamed              bool // run by Stream, not Map
+}
 
 type worker struct {
 	*pool.Kernels
@@ -63,10 +67,29 @@ func (j job) trial(p *pool.Pool[*worker]) report.Trial {
 		want ^= want << 5
 	}
 	return report.Timed(func() {
-		for _, got := range report.Must(pool.Map(ctx, p, make([]struct{}, j.tasks), j.task)) {
+		for _, got := range j.run(p) {
 			if got != want {
 				report.Check(fmt.Errorf("a task gave %d, want %d", got, want))
 			}
 		}
 	})
+}
+
+func (j job) run(p *pool.Pool[*worker]) (results []uint32) {
+	inputs := make([]struct{}, j.tasks)
+	if !j.streamed {
+		return report.Must(pool.Map(ctx, p, inputs, j.task))
+	}
+	for r, err := range pool.Stream(ctx, p, slices.Values(inputs), j.task) {
+		results = append(results, report.Must(r.Value, err))
+	}
+	return results
+}
+
+func (j job) String() string {
+	name := fmt.Sprintf("%d tasks of %s, %d rounds", j.tasks, report.Bytes(4*j.values), j.rounds)
+	if j.streamed {
+		name += ", streamed"
+	}
+	return name
 }

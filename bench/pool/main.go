@@ -105,8 +105,7 @@ func compare(j job, before, after lineup, target float64) {
 	defer closeB()
 	times := report.Compare(j.trial(a), j.trial(b))
 	gain := report.Ratio(times[0], times[1])
-	report.Row(fmt.Sprintf("%d tasks of %s, %d rounds", j.tasks, report.Bytes(4*j.values), j.rounds),
-		before.name, times[0], after.name, times[1], gain, target, report.Verdict(gain >= target))
+	report.Row(j.String(), before.name, times[0], after.name, times[1], gain, target, report.Verdict(gain >= target))
 }
 
 func subDevices(cpu *cl.Device) (measured bool) {
@@ -134,7 +133,9 @@ func overlap(gpu *cl.Device) {
 }
 
 func withCPU(gpu, cpu *cl.Device) {
-	report.Rounds = 3
-	long := job{tasks: 2000, values: 1 << 18, rounds: 2000}
-	compare(long, lineupOf("GPU", 1, gpu), lineupOf("GPU and CPU", 1, gpu, cpu), 1/1.05)
+	report.Rounds = 5
+	for _, streamed := range []bool{false, true} {
+		long := job{tasks: 2000, values: 1 << 18, rounds: 2000, streamed: streamed}
+		compare(long, lineupOf("GPU", 1, gpu), lineupOf("GPU and CPU", 1, gpu, cpu), 1/1.05)
+	}
 }
