@@ -23,6 +23,7 @@ func (c *Context) Build(ctx context.Context, text string, opts ...BuildOption) (
 
 // BuildFS is like Build, for the named file. Its includes are looked for beside the file that has
 // them, then from the root of fsys, then in those given by [Include]. The rest are left to the driver.
+// If ctx ends first, the files may still be read after BuildFS has returned.
 func (c *Context) BuildFS(ctx context.Context, fsys fs.FS, name string, opts ...BuildOption) (*Program, error) {
 	if fsys == nil {
 		return nil, fail("build", errNil("file system"))

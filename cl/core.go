@@ -181,13 +181,8 @@ func (c *core) settle() {
 // settleHeld waits until the commands that are held now have run or failed, on every queue.
 func (c *core) settleHeld() {
 	for _, q := range *c.queues.Load() {
-		switch {
-		case q.holding.count.Load() == 0:
-		case q.gate.acquire():
-			_ = q.await(context.Background(), new(waitCommand())) // which leaves a failure for others to report
-			q.gate.release()
-		default:
-			<-q.drained
+		if q.holding.count.Load() > 0 {
+			<-q.done()
 		}
 	}
 }

@@ -372,6 +372,39 @@ func TestFailedBarrierRefusesLaterCommands(t *testing.T) {
 	}, cl.WithQueues(cl.OutOfOrder))
 }
 
+func TestQueueDone(t *testing.T) {
+	cause := errors.New("no input")
+	cltest.Run(t, func(t *testing.T, c *cl.Context) {
+		k, b := basic(t, c, "plus"), zeros[int32](t, c, 1)
+		<-c.Queue().Done()
+		for _, closed := range []bool{false, true} {
+			q, gate, later := newQueue(t, c, 0), must(c.NewUserEvent()), must(c.NewUserEvent())
+			ran := must(q.Start(k, cl.Range(1).After(gate.Event), b, 1))
+			if closed {
+				check(t, q.Close())
+			}
+			done := q.Done()
+			if !closed {
+				must(q.Marker(later.Event))
+			}
+			select {
+			case <-done:
+				t.Errorf("closed %v: done before its command", closed)
+			case <-time.After(10 * time.Millisecond):
+			}
+			check(t, gate.Complete())
+			if <-done; ran.Status() != cl.Complete {
+				t.Errorf("closed %v: done during the %v", closed, ran)
+			}
+			if check(t, later.Fail(cause)); !closed {
+				<-q.Done()
+				fails(t, q.Finish(t.Context()), cause)
+			}
+		}
+		equal(t, cltest.Read(t, b), []int32{2})
+	})
+}
+
 func TestDeadlineWhileAnotherContextHasTheDevice(t *testing.T) {
 	cltest.Run(t, func(t *testing.T, c *cl.Context) {
 		other, b, data := cltest.NewContext(t, c.Devices()...), cltest.Buffer(t, c, iota32(1<<18)), iota32(1<<18)

@@ -81,6 +81,7 @@ func TestFaultsInLaunchesAndEvents(t *testing.T) {
 		held := try(other.Start(k, cl.Range(1).After(u.Event, try(s.q.Marker())), view, 2))
 		read := try(view.ReadAsync(s.q, got, held))
 		do(u.Complete())
+		<-other.Done()
 		<-read.Done()
 		do(read.Err())
 		same(got, []int32{3, 1})

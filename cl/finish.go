@@ -41,6 +41,26 @@ func (q *queue) finish(ctx context.Context, m *memory) error {
 	return q.holding.reportSince(forgotten)
 }
 
+// done is [Queue.Done].
+func (q *queue) done() <-chan struct{} {
+	if !q.gate.acquire() {
+		return q.drained
+	}
+	c, done := waitCommand(), make(chan struct{})
+	e := q.newEvent(c.name)
+	c.event = e
+	_ = q.submit(&c) // the event has the error
+	go func() {
+		defer close(done)
+		defer q.gate.release()
+		defer e.close()
+		if e.wait(context.Background()) != nil {
+			_ = q.awaitDriver(context.Background()) // the marker was refused, or the context reports a lost device
+		}
+	}()
+	return done
+}
+
 // await submits a command of a blocking call, and waits for it.
 func (q *queue) await(ctx context.Context, c *command) error {
 	e := q.newEvent(c.name)

@@ -180,6 +180,16 @@ func (q *Queue) Finish(ctx context.Context) error {
 	return fail("finish queue", err)
 }
 
+// Done returns a channel that is closed when the commands enqueued so far have ended, well or not. Unlike
+// Finish it works on a closed queue, and leaves a failure to be reported.
+func (q *Queue) Done() <-chan struct{} {
+	if orZero(q).rec == nil {
+		return closedChannel
+	}
+	defer keepAlive(q)
+	return q.rec.done()
+}
+
 // Marker returns an event that completes after the given events or, with none, after all the queue's
 // earlier commands.
 func (q *Queue) Marker(after ...*Event) (*Event, error) {
@@ -211,7 +221,7 @@ func (q *Queue) Raw() raw.CommandQueue {
 	return q.rec.handle
 }
 
-// Close refuses further commands. It does not wait for the earlier ones, which still run.
+// Close refuses further commands. It does not wait for the earlier ones, which still run: see [Queue.Done].
 func (q *Queue) Close() error {
 	if !q.Closed() {
 		q.rec.gate.close()

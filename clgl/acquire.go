@@ -155,7 +155,7 @@ func (s *scope) end(ctx context.Context) (err error) {
 	if s.loan != nil && !errors.Is(glErr, ErrNoContext) {
 		err = s.loan.giveBack(ctx)
 	} else {
-		err = s.q.Finish(ctx)
+		err = finish(ctx, s.q)
 	}
 	if err = cmp.Or(glErr, err); glErr != nil || err != nil && (ctx.Err() != nil || s.q.Closed()) {
 		s.abandon()
@@ -173,11 +173,23 @@ func (s *scope) end(ctx context.Context) (err error) {
 // abandon ends a scope whose commands may still be running.
 func (s *scope) abandon() {
 	s.allow(false)
-	if last, err := s.q.Marker(); err == nil { // a queue that refuses it has failed, or is closed
-		for _, it := range s.items {
-			it.busy = last.Done()
+	done := s.q.Done()
+	for _, it := range s.items {
+		it.busy = done
+	}
+}
+
+// finish is the queue's Finish, and also waits if the queue has been closed.
+func finish(ctx context.Context, q *cl.Queue) error {
+	err := q.Finish(ctx)
+	if errors.Is(err, cl.ErrClosed) {
+		select {
+		case <-q.Done():
+		case <-ctx.Done():
+			return ctx.Err()
 		}
 	}
+	return err
 }
 
 func (s *scope) allow(commands bool) {

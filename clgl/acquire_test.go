@@ -335,6 +335,34 @@ func TestClosingInsideAcquire(t *testing.T) {
 	})
 }
 
+func TestQueueClosedInsideAcquireEndsItsCommandsFirst(t *testing.T) {
+	each(t, func(r *rig) {
+		for _, cancelled := range []bool{false, true} {
+			r.q = must(r.c.NewQueue(r.q.Device()))
+			c, gate := r.newCounter(), must(r.c.NewUserEvent())
+			ctx, cancel := context.WithCancel(r.Context())
+			var fill *cl.Event
+			err := r.c.Acquire(ctx, r.q, func() error {
+				fill = must(c.b.Fill(r.q, 7, gate.Event))
+				time.AfterFunc(20*time.Millisecond, func() { _ = gate.Complete() })
+				if cancelled {
+					cancel()
+				}
+				return r.q.Close()
+			}, c.b)
+			if cancel(); cancelled {
+				fails(r, err, context.Canceled)
+				check(r, r.c.Acquire(r.Context(), r.c.Queue(), nothing, c.b))
+			} else {
+				fails(r, err, cl.ErrClosed)
+			}
+			if fill.Status() != cl.Complete {
+				r.Errorf("cancelled %v: OpenGL has the buffer back during the %v", cancelled, fill)
+			}
+		}
+	})
+}
+
 func TestDriverFailsToAcquire(t *testing.T) {
 	each(t, func(r *rig) {
 		c := r.newCounter()

@@ -88,7 +88,7 @@ func (l *loan) giveBack(ctx context.Context) error {
 	work, err := l.q.Barrier()
 	var workErr error
 	if err != nil || !driverHas(work) { // the release would overtake the commands that cl holds
-		work, workErr = nil, l.q.Finish(ctx)
+		work, workErr = nil, finish(ctx, l.q)
 	}
 	if ctx.Err() != nil && errors.Is(workErr, ctx.Err()) {
 		return workErr
