@@ -84,6 +84,7 @@ var (
 	sortTuning     = tuning{384, 20, 32 << 10, 8}
 	pairsTuning    = tuning{384, 20, 0, 8}
 	binCountTuning = tuning{256, 2, 0, 2}
+	binSliceTuning = tuning{512, 2, 0, 2}
 )
 
 func (d *device) shape(t tuning, elementSize int) shape {

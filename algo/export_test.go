@@ -32,7 +32,7 @@ func Edges(c *cl.Context, elementSize int) (edges []int) {
 	if d.chunks {
 		return []int{16, 4096, d.split(d.shape(scanTuning, elementSize), 1).chunk}
 	}
-	for _, t := range []tuning{streamTuning, scanTuning, twoPassTuning, filterTuning, sortTuning, binCountTuning} {
+	for _, t := range []tuning{streamTuning, scanTuning, twoPassTuning, filterTuning, sortTuning, binCountTuning, binSliceTuning} {
 		s := d.shape(t, elementSize)
 		edges = append(edges, s.threads*s.rows, s.quadTile())
 	}

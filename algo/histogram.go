@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"math"
 	"math/big"
+	"math/bits"
 
 	"github.com/gocl/gocl/cl"
 )
@@ -22,22 +23,28 @@ func Histogram[T Number](ctx context.Context, q *cl.Queue, counts *cl.Buffer[uin
 		j.apart(bins, from)
 		scale, err := binScale(bins.n, lo, hi)
 		j.fail(err)
-		slices := j.binSlices(bins.n)
-		p := j.program(recipe{file: "histogram.cl", shape: j.shape(binCountTuning, element.size), doubles: element.isDouble(),
-			macros: defines(element.macros(), []string{"T", element.name(), "FROM_BITS(word)", element.fromBits("word"), "SLICES", fmt.Sprint(max(slices, 1))})})
+		slices, tuning := j.binSlices(bins.n), binCountTuning
+		if slices > 0 {
+			tuning = binSliceTuning
+		}
+		p := j.program(recipe{file: "histogram.cl", shape: j.shape(tuning, element.size), doubles: element.isDouble(),
+			macros: defines(element.macros(), []string{"T", element.name(), "FROM_BITS(word)", element.fromBits("word"), "WORDS", fmt.Sprint(j.sliceWords())})})
 		args := func(parts split) []any {
 			return []any{from, from.n, parts.chunk, bins, bins.n, bitsOf(lo), bitsOf(hi), scale[0], scale[1], scale[2]}
 		}
 		if j.clear(p, bins, bins.n); j.err != nil {
 			return
 		}
-		if slices > 0 {
-			share, width := *j.device, ceilDiv(bins.n, slices)
-			share.units = max(1, j.units/slices)
-			parts, copies := share.split(p.shape, from.n), j.binCopies(width+1)
-			j.launch(p, "few", parts.groups*slices, append(args(parts), width, copies, cl.Local[uint32](copies*(width+1)))...)
-		} else {
-			parts := j.split(p.shape, from.n)
+		switch parts := j.split(p.shape, from.n); {
+		case slices > 0:
+			share := *j.device // for as many work-items in all as the other kernels have
+			share.units = max(1, j.units*portableThreads/p.threads/slices)
+			parts = share.split(p.shape, from.n)
+			j.launch(p, "sliced", parts.groups*slices, append(args(parts), slices)...)
+		case bins.n <= j.localBins():
+			copies := j.binCopies(bins.n + 1)
+			j.launch(p, "few", parts.groups, append(args(parts), copies, cl.Local[uint32](copies*(bins.n+1)))...)
+		default:
 			j.launch(p, "many", parts.groups, args(parts)...)
 		}
 	})
@@ -49,12 +56,15 @@ func (d *device) localBins() int {
 	return max(1, (d.localMemory-reserve)/4)
 }
 
-// binSlices returns how many slices of the bins each fit in local memory, or 0 if reading the input that
+// sliceWords returns the local memory of a slice of the bins, which is a power of two and has four in a word.
+func (d *device) sliceWords() int { return min(8<<10, 1<<(bits.Len(uint(d.localBins()))-1)) }
+
+// binSlices returns how many slices the bins make. It is 0 if they need none, or if reading the input that
 // often would be slower than counting in global memory.
 func (d *device) binSlices(bins int) int {
-	const mostOnGPU = 8
-	slices := ceilDiv(bins, d.localBins())
-	if slices > mostOnGPU || slices > 1 && d.chunks {
+	const most = 6
+	slices := ceilDiv(bins, 4*d.sliceWords())
+	if bins <= d.localBins() || slices > most || d.chunks {
 		return 0
 	}
 	return slices

@@ -180,7 +180,7 @@ func TestPortableKernelsHaveNoRaces(t *testing.T) {
 			check(t, c.Queue().Launch(k, cl.Range(2).Group(2), cltest.Buffer(t, c, []int32{0})))
 		})
 		out := run("kernels", func(t *testing.T) {
-			for _, test := range []func(*testing.T){TestSortPairs, TestSumsAndDotProducts, TestOwnOperator, TestMinAndMax, TestFilter, TestMap, TestHistogram} {
+			for _, test := range []func(*testing.T){TestSortPairs, TestSumsAndDotProducts, TestOwnOperator, TestMinAndMax, TestFilter, TestMap, TestHistogram, TestHistogramOfCrowdedBins} {
 				test(t)
 			}
 		})

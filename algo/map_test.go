@@ -1,19 +1,12 @@
 package algo_test
 
 import (
-	"encoding/binary"
-	"errors"
-	"math"
-	"math/big"
-	"math/bits"
-	"slices"
 	"testing"
 
 	"pgregory.net/rapid"
 
 	"github.com/gocl/gocl/algo"
 	"github.com/gocl/gocl/cl"
-	"github.com/gocl/gocl/cl/cltest"
 )
 
 func TestMap(t *testing.T) {
@@ -31,116 +24,5 @@ func TestMap(t *testing.T) {
 			x.holds(t, want)
 			y.holds(t, ys)
 		})
-	})
-}
-
-func testHistogram[T algo.Number](t *testing.T, c *cl.Context, drawRange func(*rapid.T, []T) (lo, hi T), bin func(x, lo, hi T, bins int) int) {
-	property(t, c, func(t *rapid.T) {
-		xs, bins := drawValues[T](t, drawLength[T](t, c)), rapid.SampledFrom([]int{256, 1, 7, 3000, 20_011, 300_001}).Draw(t, "bins")
-		if isSimulator(c) {
-			bins = min(bins, 66_000)
-		}
-		lo, hi := drawRange(t, xs)
-		want := make([]uint32, bins)
-		for _, x := range xs {
-			if x >= lo && x <= hi {
-				want[bin(x, lo, hi, bins)]++
-			}
-		}
-		counts := frame(t, c, slices.Repeat([]uint32{9}, bins))
-		check(t, algo.Histogram(t.Context(), c.Queue(), counts.Buffer, frame(t, c, xs).Buffer, lo, hi))
-		counts.holds(t, want)
-	})
-}
-
-func testIntegerHistogram[T int32 | uint32 | int64](t *testing.T, c *cl.Context) {
-	testHistogram(t, c, func(t *rapid.T, xs []T) (lo, hi T) {
-		ends := drawValues[T](t, 2)
-		if lo, hi = slices.Min(ends), slices.Max(ends); rapid.Bool().Draw(t, "narrow") {
-			lo, hi = 5, 5+T(rapid.IntRange(0, 1000).Draw(t, "width"))
-			for i := range xs {
-				xs[i] %= 1100
-			}
-		}
-		return lo, hi
-	}, func(x, lo, hi T, bins int) int {
-		distance := func(v T) *big.Int { return new(big.Int).SetUint64(uint64(int64(v) - int64(lo))) }
-		product := new(big.Int).Mul(distance(x), big.NewInt(int64(bins)))
-		return int(product.Quo(product, new(big.Int).Add(distance(hi), big.NewInt(1))).Int64())
-	})
-}
-
-func TestHistogram(t *testing.T) {
-	onEachPath(t, func(t *testing.T, c *cl.Context) {
-		testIntegerHistogram[int32](t, c)
-		testIntegerHistogram[uint32](t, c)
-		testIntegerHistogram[int64](t, c)
-		testHistogram(t, c, func(t *rapid.T, _ []float32) (lo, hi float32) {
-			hi = rapid.SampledFrom([]float32{1, 1e10, math.MaxFloat32}).Draw(t, "hi")
-			return -hi, hi
-		}, func(x, lo, hi float32, bins int) int {
-			return min(int((x/2-lo/2)*float32(float64(bins)/float64(hi))), bins-1)
-		})
-	})
-}
-
-func philox(block uint32, seed uint64) [4]uint32 {
-	c, k0, k1 := [4]uint32{block}, uint32(seed), uint32(seed>>32)
-	for range 10 {
-		hi0, lo0 := bits.Mul32(0xD2511F53, c[0])
-		hi1, lo1 := bits.Mul32(0xCD9E8D57, c[2])
-		c, k0, k1 = [4]uint32{hi1 ^ c[1] ^ k0, lo1, hi0 ^ c[3] ^ k1, lo0}, k0+0x9E3779B9, k1+0xBB67AE85
-	}
-	return c
-}
-
-func testUniform[T algo.Number](t *testing.T, c *cl.Context, value func(bits uint64) T) {
-	property(t, c, func(t *rapid.T) {
-		want, seed := make([]T, drawLength[T](t, c)), rapid.Uint64().Draw(t, "seed")
-		b := frame(t, c, want)
-		for i := range want {
-			if binary.Size(T(0)) == 4 {
-				want[i] = value(uint64(philox(uint32(i/4), seed)[i%4]))
-			} else {
-				block := philox(uint32(i/2), seed)
-				want[i] = value(uint64(block[i%2*2+1])<<32 | uint64(block[i%2*2]))
-			}
-		}
-		check(t, algo.Uniform(t.Context(), c.Queue(), b.Buffer, seed))
-		b.holds(t, want)
-	})
-}
-
-func TestUniform(t *testing.T) {
-	// The answer that the generator's authors publish for a counter and a key of zeros.
-	if got := philox(0, 0); got != [4]uint32{0x6627e8d5, 0xe169c58d, 0xbc57ac4c, 0x9b00dbd8} {
-		t.Fatalf("the reference gives %x", got)
-	}
-	onEachPath(t, func(t *testing.T, c *cl.Context) {
-		testUniform(t, c, func(bits uint64) int32 { return int32(bits) })
-		testUniform(t, c, func(bits uint64) float32 { return float32(bits>>8) / (1 << 24) })
-		testUniform(t, c, func(bits uint64) float64 { return float64(bits>>11) / (1 << 53) })
-	})
-}
-
-func testNormal[T algo.Float](t *testing.T, c *cl.Context, tolerance float64) {
-	normal, uniform := cltest.Buffer(t, c, make([]T, 4001)), cltest.Buffer(t, c, make([]T, 4002))
-	check(t, errors.Join(algo.Normal(t.Context(), c.Queue(), normal, 5), algo.Uniform(t.Context(), c.Queue(), uniform, 5)))
-	u, squares := cltest.Read(t, uniform), 0.0
-	for i, got := range cltest.Read(t, normal) {
-		want := math.Sqrt(-2*math.Log(1-float64(u[i&^1]))) * math.Cos(2*math.Pi*(float64(u[i|1])-float64(i%2)/4))
-		if squares += want * want; math.Abs(float64(got)-want) > tolerance {
-			t.Fatalf("element %d is %v, want %v", i, got, want)
-		}
-	}
-	if variance := squares / 4001; math.Abs(variance-1) > 0.1 {
-		t.Errorf("the variance is %v", variance)
-	}
-}
-
-func TestNormal(t *testing.T) {
-	cltest.Run(t, func(t *testing.T, c *cl.Context) {
-		testNormal[float32](t, c, 1e-5)
-		testNormal[float64](t, c, 1e-12)
 	})
 }

@@ -1,6 +1,6 @@
 // Counts elements in bins of equal width. A work-group counts in local memory if the bins fit there,
 // with as many copies of each as there is room for, so that equal elements do not wait for each other.
-// If a few SLICES of the bins would each fit, neighbouring work-groups read one chunk, for a slice each.
+// More bins get a byte each there, and yet more are counted in global memory.
 // Integers arrive as the unsigned type T.
 #include "common.cl"
 
@@ -25,6 +25,8 @@ INLINE uint bin_of(T x, RANGE_PARAMS) {
 #endif
 }
 
+// use sees an element's bin, and a number to pick a copy of it by. On tiles it also sees k, which counts a
+// work-item's elements of one tile.
 #if CHUNKS
 #define EACH_ELEMENT(part, use) \
 	for (size_t i = (part) * chunk, end = min(n, ((part) + 1) * chunk); i < end; i++) { \
@@ -45,22 +47,72 @@ INLINE uint bin_of(T x, RANGE_PARAMS) {
 #define INCREMENT atomic_inc
 #endif
 
-// A slice has width bins. copies is a power of two, and seen has room for that many of each and of one
-// more, where the rest may be counted to spare a branch.
-KERNEL few(SPAN(x), uint n, uint chunk, SPAN(counts), RANGE_PARAMS, uint width, uint copies, local uint *seen) {
+// copies is a power of two, and seen has room for that many of each bin and of one more, where the rest
+// is counted to spare a branch.
+KERNEL few(SPAN(x), uint n, uint chunk, SPAN(counts), RANGE_PARAMS, uint copies, local uint *seen) {
 	OPEN(const T, x);
 	OPEN(uint, counts);
-	const uint first = GROUP % SLICES * width, own = min(width, bins - first), part = GROUP / SLICES;
-	for (uint i = ITEM; i < (own + 1) * copies; i += THREADS) seen[i] = 0;
+	for (uint i = ITEM; i < (bins + 1) * copies; i += THREADS) seen[i] = 0;
 	BARRIER;
-	EACH_ELEMENT(part, if (SLICES == 1 || bin - first < own) INCREMENT(&seen[(bin - first) * copies + (copy & (copies - 1))]));
+	EACH_ELEMENT(GROUP, INCREMENT(&seen[bin * copies + (copy & (copies - 1))]));
 	BARRIER;
-	for (uint b = ITEM; b < own; b += THREADS) {
+	for (uint b = ITEM; b < bins; b += THREADS) {
 		uint sum = 0;
 		for (uint c = 0; c < copies; c++) sum += seen[b * copies + ((c + ITEM) & (copies - 1))];
-		if (sum) atomic_add(&counts[first + b], sum);
+		if (sum) atomic_add(&counts[b], sum);
 	}
 }
+
+#if !CHUNKS
+// A slice is the bins that have a byte each in a work-group's WORDS words: bin b has byte b / WORDS of word
+// b % WORDS, so that neighbours do not share one.
+#define SLICE (4u * WORDS)
+
+// Adds to bin b of a slice, unless that has only own bins. A byte that overflows carries into the next, and
+// counts is at once corrected for both. That is unrolled, since after a loop NVIDIA's warps stay apart.
+INLINE void add_to_byte(local uint *seen, global uint *counts, uint own, uint b, uint more) {
+	if (more > 255) {
+		if (b < own) atomic_add(&counts[b], more);
+	} else if (b < own) {
+		const uint word = b % WORDS, shift = b / WORDS * 8, added = more << shift, old = atomic_add(&seen[word], added);
+		if ((old >> shift & 255) + more > 255) {
+			const ulong carries = ((ulong)old + added) ^ old ^ added;
+			UNROLL for (uint byte = 0; byte < 4; byte++) {
+				const uint in_and_out = carries >> 8 * byte, change = (in_and_out & 256) - (in_and_out & 1);
+				if (change && word + byte * WORDS < own) atomic_add(&counts[word + byte * WORDS], change);
+			}
+		}
+	}
+}
+
+// Neighbouring work-groups read one chunk, for a slice each. A work-item tries a bin for each tile until it
+// finds a frequent one, which it then counts alone, since all would wait for that word.
+KERNEL sliced(SPAN(x), uint n, uint chunk, SPAN(counts), RANGE_PARAMS, uint slices) {
+	OPEN(const T, x);
+	OPEN(uint, counts);
+	local uint seen[WORDS];
+	const uint first = GROUP % slices * SLICE, own = min(SLICE, bins - first), part = GROUP / slices;
+	for (uint i = ITEM; i < WORDS; i += THREADS) seen[i] = 0;
+	BARRIER;
+	counts += first;
+	uint frequent = bins, hits = 0;
+	EACH_ELEMENT(part, {
+		if (bin == frequent) hits++;
+		else add_to_byte(seen, counts, own, bin - first, 1);
+		if (k == 4 * ROWS - 1 && hits < 2 * ROWS) {
+			if (hits) add_to_byte(seen, counts, own, frequent - first, hits);
+			frequent = bin;
+			hits = 0;
+		}
+	});
+	add_to_byte(seen, counts, own, frequent - first, hits);
+	BARRIER;
+	for (uint b = ITEM; b < own; b += THREADS) {
+		const uint sum = seen[b % WORDS] >> b / WORDS * 8 & 255;
+		if (sum) atomic_add(&counts[b], sum);
+	}
+}
+#endif
 
 // Counts in global memory. A work-item keeps the count of each of its last few bins to itself, so a few
 // values that dominate do not make every work-item wait for the same words.

@@ -162,6 +162,7 @@ func (b *bench) streams() {
 		{"Histogram, 256 bins, equal values", 1, func() error { return algo.Histogram(b.ctx, b.q, bins(256), d.keys, 0, 255) }},
 		{"Histogram, 4000 bins", 1, func() error { return algo.Histogram(b.ctx, b.q, bins(4000), d.input, 0, 1<<32-1) }},
 		{"Histogram, 65536 bins", 1, func() error { return algo.Histogram(b.ctx, b.q, bins(65536), d.input, 0, 1<<32-1) }},
+		{"Histogram, 65536 bins, equal values", 1, func() error { return algo.Histogram(b.ctx, b.q, bins(65536), d.keys, 0, 65535) }},
 		{"Histogram, a million bins", 1, func() error { return algo.Histogram(b.ctx, b.q, bins(1e6), d.input, 0, 1<<32-1) }},
 		{"Dot", 2, func() error { return report.Err(algo.Dot(b.ctx, b.q, d.input, d.keys)) }},
 		{"MaxIndex", 1, func() error { return report.Err(algo.MaxIndex(b.ctx, b.q, d.input)) }},
